@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: MIT
+"""The `--config` file: model parameters in TOML."""
+
+import codecs
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from .errors import InputError
+from .inputs import MIB, read_input
+from .parameters import Catalogue, Value
+
+SCHEMA_VERSION = 1
+
+
+def load_config(path: Path, catalogue: Catalogue) -> dict[str, Value]:
+    """Return the parameters that the file sets, checked."""
+    data = read_input(path, MIB)
+    try:
+        document = _parse(data)
+        version = document.pop("schema_version", SCHEMA_VERSION)
+        if type(version) is not int or version != SCHEMA_VERSION:
+            raise InputError(f"schema_version is {version!r}; this release reads {SCHEMA_VERSION}")
+        values: dict[str, Value] = {}
+        for key, given in _flatten(document):
+            name = key.removeprefix("parameters.")
+            if name in values:
+                raise InputError(f"{name} is set twice")
+            values[name] = catalogue.check(name, given)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    return values
+
+
+def _parse(data: bytes) -> dict[str, object]:
+    # Windows editors add a byte order mark, and PowerShell's `>` writes UTF-16.
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return tomllib.loads(data.decode("utf-16" if is_utf16 else "utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"not valid TOML: {error}") from error
+
+
+def _flatten(table: Mapping[str, object], prefix: str = "") -> Iterator[tuple[str, object]]:
+    for key, value in table.items():
+        if isinstance(value, dict):
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,53 @@
+# SPDX-License-Identifier: MIT
+"""The ways in which a run ends."""
+
+import enum
+
+
+class Status(enum.StrEnum):
+    """The `status` of a result file."""
+
+    OK = "ok"
+    FAILED = "failed"
+    COHERENCY = "coherency"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+
+    @property
+    def exit_status(self) -> int:
+        return {"ok": 0, "failed": 1, "coherency": 3, "crash": 4, "timeout": 4}[self.value]
+
+
+EXIT_BAD_INPUT = 2
+
+
+class InputError(Exception):
+    """A file or setting is unusable. The message is one line that names it and the cause."""
+
+
+class RunError(Exception):
+    """A run cannot go on."""
+
+    status = Status.FAILED
+
+
+class CommandError(RunError):
+    """A command that the harness depends on failed in a guest."""
+
+
+class GuestCrashError(RunError):
+    """A guest panicked, halted or reset."""
+
+    status = Status.CRASH
+
+
+class GuestTimeoutError(RunError):
+    """A guest hung, or used up its guest time."""
+
+    status = Status.TIMEOUT
+
+
+class EmulatorError(RunError):
+    """An emulator process died, stopped answering or refused a request."""
+
+    status = Status.CRASH

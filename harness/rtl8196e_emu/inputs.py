@@ -1,0 +1,20 @@
+# SPDX-License-Identifier: MIT
+"""Reading the files that a user names."""
+
+from pathlib import Path
+
+from .errors import InputError
+
+MIB = 1 << 20
+
+
+def read_input(path: Path, limit: int) -> bytes:
+    """Return the file's bytes, refusing more than `limit` of them."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"{path}: cannot read it: {error.strerror}") from error
+    if len(data) > limit:
+        raise InputError(f"{path}: larger than the limit of {limit // MIB} MiB")
+    return data

@@ -1,0 +1,256 @@
+# SPDX-License-Identifier: MIT
+"""One QEMU process and its control protocol (docs/control-protocol.md)."""
+
+import contextlib
+import json
+import os
+import select
+import socket
+import subprocess
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any, Self
+
+from .errors import EmulatorError, InputError
+from .kernel_image import KernelImage
+from .parameters import Value
+
+# Host time never decides a result. This only ends the wait for an emulator that is itself stuck.
+HANG_GUARD_SECONDS = 300
+_EXIT_GRACE_SECONDS = 5
+
+
+def anonymous_file(contents: bytes = b"") -> IO[bytes]:
+    """Return a file without a name, which nothing can leave behind."""
+    file = os.fdopen(os.memfd_create("rtl8196e-emu"), "w+b")
+    file.write(contents)
+    file.flush()
+    return file
+
+
+@dataclass(frozen=True)
+class Link:
+    """One end of a cable. Both ends share `file`, which starts empty."""
+
+    file: IO[bytes]
+    side: int
+    delay_ns: int
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a machine is made of. Without a kernel it starts at the reset vector."""
+
+    parameters: Mapping[str, Value]
+    kernel: KernelImage | None = None
+    timing: str = "cycle"
+    seed: int = 0
+    flash: bytes | None = None
+    link: Link | None = None
+    pcap: Path | IO[bytes] | None = None
+
+
+@dataclass(frozen=True)
+class Pause:
+    """A machine at rest. `console` is the output since the last pause; the rest are totals."""
+
+    ns: int = 0
+    console: bytes = b""
+    resets: int = 0
+    cycles: int = 0
+    instructions: int = 0
+    idle_cycles: int = 0
+    pc: int = 0
+
+
+class Machine:
+    """An emulated board, paused at time 0 until `run`. Use it as a context manager."""
+
+    def __init__(self, qemu: Path, setup: Setup, name: str = "board") -> None:
+        self.name = name
+        self.pause = Pause()
+        self._received = bytearray()
+        self._has_answered = False
+        with contextlib.ExitStack() as resources:
+            self._stderr = resources.enter_context(anonymous_file())
+            self._control, far_end = socket.socketpair()
+            with far_end:
+                resources.enter_context(self._control)
+                self._process = self._start(qemu, setup, far_end.fileno())
+            self._resources = resources.pop_all()
+
+    def _start(self, qemu: Path, setup: Setup, control_fd: int) -> subprocess.Popen[bytes]:
+        inherited = [control_fd]
+        with contextlib.ExitStack() as files:
+
+            def path_of(file: IO[bytes]) -> str:
+                inherited.append(file.fileno())
+                return f"/proc/self/fd/{file.fileno()}"
+
+            def store(contents: bytes) -> str:
+                return path_of(files.enter_context(anonymous_file(contents)))
+
+            description: dict[str, object] = {
+                "parameters": dict(setup.parameters),
+                "timing": setup.timing,
+                "seed": setup.seed,
+                "load": [
+                    {"file": store(segment.data), "address": segment.address}
+                    for segment in (setup.kernel.segments if setup.kernel else ())
+                ],
+            }
+            if setup.kernel:
+                description["entry"] = setup.kernel.entry
+            if link := setup.link:
+                description["link"] = {
+                    "file": path_of(link.file),
+                    "side": link.side,
+                    "delay_ns": link.delay_ns,
+                }
+            if pcap := setup.pcap:
+                description["pcap"] = str(pcap) if isinstance(pcap, Path) else path_of(pcap)
+
+            setup_path = store(json.dumps(description).encode())
+            command = [str(qemu), "-M", f"rtl8196e,setup={setup_path},control-fd={control_fd}"]
+            command += ["-nodefaults", "-display", "none"]
+            if setup.flash is not None:
+                command += ["-drive", f"if=mtd,format=raw,file={store(setup.flash)}"]
+            if setup.parameters.get("emulator.one_instruction_per_block"):
+                command += ["-accel", "tcg,one-insn-per-tb=on"]
+            try:
+                # Its own process group keeps the terminal's Ctrl-C for us, who end it in order.
+                return subprocess.Popen(
+                    command,
+                    stdin=subprocess.DEVNULL,
+                    stdout=self._stderr,
+                    stderr=self._stderr,
+                    pass_fds=inherited,
+                    process_group=0,
+                )
+            except OSError as error:
+                raise InputError(f"{qemu}: cannot start it: {error.strerror}") from error
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """End the process. It gets a moment to finish its capture file."""
+        try:
+            self._control.close()
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(_EXIT_GRACE_SECONDS)
+        finally:
+            self._process.kill()
+            self._process.wait()
+            self._resources.close()
+
+    def fileno(self) -> int:
+        return self._control.fileno()
+
+    @property
+    def diagnostics(self) -> str:
+        """What the process has written to its standard error."""
+        descriptor = self._stderr.fileno()
+        return os.pread(descriptor, os.fstat(descriptor).st_size, 0).decode(errors="replace")
+
+    def run(self, until_ns: int, watch: Sequence[bytes] = ()) -> Pause:
+        """Run until that time, a watched console string or a reset. Not for linked machines."""
+        return run_together({self: watch}, until_ns)[0]
+
+    def type(self, data: bytes) -> None:
+        """Queue bytes for the console UART."""
+        self._request({"op": "type", "data": data.hex()})
+
+    def receive(self, frame: bytes) -> None:
+        """Put a frame, without FCS, on the cable towards a machine that is alone."""
+        self._request({"op": "receive", "frame": frame.hex()})
+
+    def read(self, address: int, length: int) -> bytes:
+        """Return bytes as DRAM holds them, whatever is in the caches."""
+        reply = self._request({"op": "read", "address": address, "length": length})
+        return bytes.fromhex(reply["data"])
+
+    def report(self) -> dict[str, Any]:
+        """Return the registers and counters of `cpu`, `memory` and `switch`."""
+        return self._request({"op": "report"})
+
+    def _request(self, request: Mapping[str, object]) -> dict[str, Any]:
+        return _exchange({self: request})[0]
+
+    def _send(self, request: Mapping[str, object]) -> None:
+        try:
+            self._control.sendall(json.dumps(request).encode() + b"\n")
+        except ConnectionError:
+            raise self._death() from None
+
+    def _read_reply(self) -> dict[str, Any] | None:
+        """Take what the socket holds, and return the reply once it is whole."""
+        try:
+            chunk = self._control.recv(1 << 16)
+        except ConnectionError:
+            chunk = b""
+        if not chunk:
+            raise self._death()
+        self._received += chunk
+        if not chunk.endswith(b"\n"):
+            return None
+        reply: dict[str, Any] = json.loads(self._received)
+        self._received.clear()
+        self._has_answered = True
+        if "error" in reply:
+            raise EmulatorError(f"the {self.name}'s emulator refused a request: {reply['error']}")
+        return reply
+
+    def _death(self) -> Exception:
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(_EXIT_GRACE_SECONDS)
+        status = self._process.returncode
+        last_words = "; ".join(self.diagnostics.strip().splitlines()[-3:]) or "no message"
+        if status == 1 and not self._has_answered:
+            return InputError(f"the {self.name} cannot be set up: {last_words}")
+        return EmulatorError(f"the {self.name}'s emulator ended with status {status}: {last_words}")
+
+
+def run_together(watches: Mapping[Machine, Sequence[bytes]], until_ns: int) -> list[Pause]:
+    """Run linked machines, each with its watched strings, to their common pause."""
+    replies = _exchange(
+        {
+            machine: {"op": "run", "until_ns": until_ns, "watch": [text.hex() for text in watch]}
+            for machine, watch in watches.items()
+        }
+    )
+    for machine, reply in zip(watches, replies, strict=True):
+        machine.pause = Pause(
+            ns=reply["ns"],
+            console=bytes.fromhex(reply["console"]),
+            resets=reply["resets"],
+            cycles=reply["cycles"],
+            instructions=reply["instructions"],
+            idle_cycles=reply["idle_cycles"],
+            pc=reply["pc"],
+        )
+    return [machine.pause for machine in watches]
+
+
+def _exchange(requests: Mapping[Machine, Mapping[str, object]]) -> list[dict[str, Any]]:
+    """Wait on all machines at once: the survivor of a linked pair would never answer."""
+    for machine, request in requests.items():
+        machine._send(request)
+    replies: dict[Machine, dict[str, Any]] = {}
+    silent_seconds = 0
+    while waiting := [machine for machine in requests if machine not in replies]:
+        # Counting short waits leaves out the time for which the host was suspended.
+        readable, _, _ = select.select(waiting, [], [], 1)
+        silent_seconds += not readable
+        if silent_seconds >= HANG_GUARD_SECONDS:
+            raise EmulatorError(
+                f"the {waiting[0].name}'s emulator gave no answer in {HANG_GUARD_SECONDS} s"
+            )
+        for machine in readable:
+            if (reply := machine._read_reply()) is not None:
+                replies[machine] = reply
+    return [replies[machine] for machine in requests]

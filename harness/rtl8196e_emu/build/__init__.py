@@ -5,14 +5,18 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from .builder import Builder
+from .cache import cache_root
+from .components import KERNEL, QEMU, USERLAND
 from .errors import BuildError
+from .sources import Sources, load_pins
 
-__all__ = ["Artifacts", "BuildError", "ensure_built", "project_root"]
+__all__ = ["Artifacts", "BuildError", "cache_root", "ensure_built", "project_root"]
 
 
 @dataclass(frozen=True)
 class Artifacts:
-    """The products that a run needs."""
+    """The products that a run needs. Other runs share them, so treat them as read-only."""
 
     qemu: Path
     kernel: Path
@@ -26,13 +30,21 @@ def project_root() -> Path:
 
 
 def ensure_built() -> Artifacts:
-    """Return the products in the folder that RTL8196E_ARTIFACTS names."""
-    folder = Path(os.environ.get("RTL8196E_ARTIFACTS", "")).absolute()
-    if not os.environ.get("RTL8196E_ARTIFACTS") or not folder.is_dir():
-        raise BuildError("RTL8196E_ARTIFACTS does not name a folder")
+    """Build what is missing, or take everything from the folder that RTL8196E_ARTIFACTS names."""
+    if prebuilt := os.environ.get("RTL8196E_ARTIFACTS"):
+        if not Path(prebuilt).is_dir():
+            raise BuildError(f"RTL8196E_ARTIFACTS names {prebuilt}, which is not a folder")
+        qemu = kernel = userland = Path(prebuilt).absolute()
+    else:
+        cache = cache_root()
+        builder = Builder(project_root(), cache, Sources(cache, load_pins()))
+        try:
+            qemu, kernel, userland = builder.ensure([QEMU, KERNEL, USERLAND])
+        except OSError as error:
+            raise BuildError(f"cannot build in {cache}: {error}") from error
     return Artifacts(
-        qemu=folder / "qemu-system-rlx",
-        kernel=folder / "vmlinux",
-        rootfs=folder / "rootfs.squashfs",
-        rootfs_tree=folder / "rootfs",
+        qemu=qemu / "qemu-system-rlx",
+        kernel=kernel / "vmlinux",
+        rootfs=userland / "rootfs.squashfs",
+        rootfs_tree=userland / "rootfs",
     )

@@ -1,6 +1,10 @@
 # SPDX-License-Identifier: MIT
-"""The error that every step of the build raises."""
+"""The errors of the build."""
 
 
 class BuildError(Exception):
     """Setting up, downloading or building failed; the message tells the user why."""
+
+
+class CancelledError(Exception):
+    """A job stopped because another one failed or the user interrupted the build."""

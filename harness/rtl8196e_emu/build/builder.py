@@ -1,0 +1,117 @@
+# SPDX-License-Identifier: MIT
+"""Builds components through the top-level CMakeLists.txt, into folders keyed by content."""
+
+import os
+import shutil
+import sys
+import time
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from .cache import key_of, remembered_sha256
+from .components import Component
+from .errors import BuildError
+from .job import Job
+from .snapshot import Snapshot
+from .sources import Sources, source_variable
+
+# Debian's tools come first, ahead of whatever conda, pyenv and the like have put on PATH.
+_SYSTEM_PATH = "/usr/bin:/bin"
+_BYTES_PER_JOB = 1 << 30  # enough for one compiler of each component
+
+
+class Builder:
+    """Builds from the sources in `project` into `cache`."""
+
+    def __init__(self, project: Path, cache: Path, sources: Sources) -> None:
+        self._project = project
+        self._cache = cache
+        self._sources = sources
+        # CC, CFLAGS, MAKEFLAGS and their kin would change a product without changing its key.
+        self._environment = {
+            **{name: os.environ[name] for name in ("HOME", "TMPDIR") if name in os.environ},
+            "PATH": f"{_SYSTEM_PATH}:{os.environ.get('PATH', _SYSTEM_PATH)}",
+            "LC_ALL": "C",
+            "TZ": "UTC",
+        }
+
+    def ensure(self, components: Sequence[Component]) -> list[Path]:
+        """Build what is missing, side by side, and return each component's product folder."""
+        folders = {}
+        tasks = {}
+        for component in components:
+            snapshot = Snapshot(self._project, component.inputs, component.excluded)
+            folders[component.name] = self._product_folder(component, snapshot)
+            if not _is_complete(component, folders[component.name]):
+                tasks[component.name] = partial(self._build, component, snapshot)
+        if tasks:
+            from .progress import run_jobs  # rich is slow to import, and most runs build nothing
+
+            folders |= run_jobs(tasks, self._cache / "logs")
+        return [folders[component.name] for component in components]
+
+    def _work_folder(self, component: Component) -> Path:
+        """Changes with everything that the component's script cannot rebuild incrementally."""
+        compiler = shutil.which(component.compiler, path=self._environment["PATH"])
+        if compiler is None:
+            raise BuildError(f"{component.compiler} is not installed; ./run_guest.sh installs it")
+        hashes = [self._sources.sha256(name) for name in component.sources]
+        key = key_of(remembered_sha256(Path(compiler), self._cache), hashes)
+        return self._cache / "work" / f"{component.name}-{key}"
+
+    def _product_folder(self, component: Component, snapshot: Snapshot) -> Path:
+        key = key_of(self._work_folder(component).name, snapshot.key())
+        return self._cache / "products" / f"{component.name}-{key}"
+
+    def _build(self, component: Component, snapshot: Snapshot, job: Job) -> Path:
+        # Fetching comes first: a source that stands in for its pin changes the keys.
+        archives = {name: self._sources.fetch(name, job) for name in component.sources}
+        work = self._work_folder(component)
+        product = self._product_folder(component, snapshot)
+        with job.lock(work.with_suffix(".lock")):
+            if _is_complete(component, product):
+                return product
+            job.begin("building")
+            started = time.monotonic()
+            snapshot.copy_to(work / "project")
+            out = self._run_cmake(component, archives, work, job)
+            product.parent.mkdir(exist_ok=True)
+            shutil.rmtree(product, ignore_errors=True)
+            out.rename(product)
+        job.say(f"built in {time.monotonic() - started:.0f} s")
+        return product
+
+    def _run_cmake(
+        self, component: Component, archives: dict[str, Path], work: Path, job: Job
+    ) -> Path:
+        copy, build = work / "project", work / "build"
+        out = build / "out"
+        shutil.rmtree(out, ignore_errors=True)
+        settings = {
+            "RTL8196E_JOBS": _job_count(),
+            "RTL8196E_PYTHON": sys.executable,
+            **{source_variable(name): path for name, path in archives.items()},
+        }
+        definitions = [f"-D{name}={value}" for name, value in settings.items()]
+        commands: list[list[str | Path]] = [
+            ["cmake", "--fresh", "-G", "Ninja", "-S", copy, "-B", build, *definitions],
+            ["cmake", "--build", build, "--target", component.name],
+        ]
+        if not all(job.run(command, self._environment) for command in commands):
+            # Point the compiler's messages at the files that the user edits.
+            message = str(job.failure(f"building {component.name} failed"))
+            raise BuildError(message.replace(f"{copy}/", f"{self._project}/"))
+        if not _is_complete(component, out):
+            raise job.failure(f"{component.name} did not yield {' and '.join(component.products)}")
+        return out
+
+
+def _is_complete(component: Component, folder: Path) -> bool:
+    return all((folder / name).exists() for name in component.products)
+
+
+def _job_count() -> int:
+    """Each component may use every core, so that none idles when the others have finished."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    return max(1, min(len(os.sched_getaffinity(0)), round(memory / _BYTES_PER_JOB)))

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: MIT
+"""Where the cache is, and the file operations that keep it whole."""
+
+import hashlib
+import os
+import re
+import tempfile
+from pathlib import Path
+
+from .errors import BuildError
+
+# Linux's and QEMU's build systems cannot work in a folder with one of these in its path.
+_UNBUILDABLE = re.compile(r"""[\s:;,#$%&*?'"`\\|<>()\[\]{}]""")
+
+
+def cache_root() -> Path:
+    """The cache's folder. scripts/setup.sh finds it in the same way."""
+    base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+    root = Path(os.environ.get("RTL8196E_CACHE") or Path(base) / "rtl8196e-emu").resolve()
+    if match := _UNBUILDABLE.search(str(root)):
+        raise BuildError(
+            f"Linux and QEMU cannot be built in {root}, because the path holds {match[0]!r}; "
+            "set RTL8196E_CACHE to another folder"
+        )
+    return root
+
+
+def key_of(*parts: object) -> str:
+    """A short name for the given values, which must have a stable repr()."""
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def remembered_sha256(path: Path, cache: Path) -> str:
+    """The hash of a large file, computed again only when the file has changed."""
+    stat = path.stat()
+    note = cache / "hashes" / key_of(str(path), stat.st_ino, stat.st_size, stat.st_ctime_ns)
+    if not note.exists():
+        write_atomically(note, sha256_of(path))
+    return note.read_text()
+
+
+def write_atomically(path: Path, text: str) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
+        file.write(text)
+    Path(file.name).chmod(0o644)
+    Path(file.name).replace(path)

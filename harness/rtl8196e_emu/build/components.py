@@ -1,0 +1,40 @@
+# SPDX-License-Identifier: MIT
+"""What each target of the top-level CMakeLists.txt is made from, and what it yields."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Component:
+    name: str
+    sources: tuple[str, ...]  # from sources.toml
+    inputs: tuple[str, ...]  # files and folders of the project
+    excluded: tuple[str, ...]  # patterns for paths below those
+    compiler: str
+    products: tuple[str, ...]
+
+
+QEMU = Component(
+    name="qemu",
+    sources=("qemu",),
+    inputs=("CMakeLists.txt", "qemu-rtl8196e", "models"),
+    excluded=("models/tests", "models/*/tests", "*/parameters.toml"),
+    compiler="gcc",
+    products=("qemu-system-rlx",),
+)
+KERNEL = Component(
+    name="kernel",
+    sources=("linux",),
+    inputs=("CMakeLists.txt", "guest", "linux-driver"),
+    excluded=("guest/userland",),
+    compiler="mips-linux-gnu-gcc",
+    products=("vmlinux", "System.map"),
+)
+USERLAND = Component(
+    name="userland",
+    sources=("linux", "musl", "busybox", "iperf2", "iperf3", "ethtool", "gcc-source"),
+    inputs=("CMakeLists.txt", "guest"),
+    excluded=("guest/kernel",),
+    compiler="mips-linux-gnu-gcc",
+    products=("rootfs.squashfs", "rootfs"),
+)

@@ -1,0 +1,94 @@
+# SPDX-License-Identifier: MIT
+"""The project's files that a component is built from, read once.
+
+The build sees a copy of the snapshot and never the checkout. A product therefore always matches
+its key, even if a file is saved meanwhile, and all checkouts can share one work folder.
+"""
+
+import hashlib
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from stat import S_IFLNK, S_IFREG, S_IMODE, S_IXUSR
+
+from .cache import key_of
+
+_DOCUMENTS = ("*.md", "LICENSE")
+_LITTER = ("*~", ".*.sw?", ".#*", "#*#", ".git*", ".clang-*", ".DS_Store", "__pycache__")
+
+
+@dataclass(frozen=True)
+class _File:
+    """As much as git keeps of a file, so that the user's umask does not reach a product."""
+
+    mode: int
+    content: bytes
+
+    @classmethod
+    def read(cls, path: Path) -> "_File":
+        if path.is_symlink():
+            return cls(S_IFLNK, os.fsencode(path.readlink()))
+        executable = path.stat().st_mode & S_IXUSR
+        return cls(S_IFREG | (0o755 if executable else 0o644), path.read_bytes())
+
+    def write(self, path: Path) -> None:
+        if self.mode == S_IFLNK:
+            path.symlink_to(os.fsdecode(self.content))
+        else:
+            path.write_bytes(self.content)
+            path.chmod(S_IMODE(self.mode))
+
+
+class Snapshot:
+    """The files at or below `inputs`, but for those that match a pattern in `excluded`."""
+
+    def __init__(self, root: Path, inputs: Sequence[str], excluded: Sequence[str] = ()) -> None:
+        self._files = {
+            str(path.relative_to(root)): _File.read(path)
+            for name in inputs
+            for path in _walk(root / name, root, excluded)
+        }
+
+    def key(self) -> str:
+        return key_of(
+            [
+                (name, file.mode, hashlib.sha256(file.content).hexdigest())
+                for name, file in sorted(self._files.items())
+            ]
+        )
+
+    def copy_to(self, folder: Path) -> None:
+        """Make `folder` hold these files alone. Those that are the same keep their times."""
+        folder.mkdir(parents=True, exist_ok=True)
+        present = Snapshot(folder, ["."])._files
+        for name, file in present.items():
+            if self._files.get(name) != file:
+                (folder / name).unlink()
+        for parent, _, _ in os.walk(folder, topdown=False):
+            if not any(Path(parent).iterdir()):
+                Path(parent).rmdir()
+        for name, file in self._files.items():
+            if present.get(name) != file:
+                _make_folder((folder / name).parent)
+                file.write(folder / name)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir()
+        folder.chmod(0o755)
+
+
+def _walk(path: Path, root: Path, excluded: Sequence[str]) -> Iterator[Path]:
+    if any(fnmatchcase(path.name, pattern) for pattern in _DOCUMENTS + _LITTER):
+        return
+    if any(fnmatchcase(str(path.relative_to(root)), pattern) for pattern in excluded):
+        return
+    if path.is_symlink() or not path.is_dir():
+        yield path
+    elif not (path / "CMakeCache.txt").exists():  # else a developer's own build folder
+        for child in path.iterdir():
+            yield from _walk(child, root, excluded)

@@ -1,0 +1,23 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Sets up what is missing, and then is the command rtl8196e-emu. Try ./run_guest.sh --help
+set -euo pipefail
+root=$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")
+# shellcheck source=scripts/setup.sh
+source "$root/scripts/setup.sh"
+
+groups=(python run)
+for argument; do
+    case $argument in
+    -h | --help | --version) groups=(python) ;;
+    esac
+done
+need_packages "${groups[@]}"
+need_python_packages run
+
+# -P keeps a click.py or the like in the user's directory from being imported.
+exec "$python" -P -c '
+import sys
+from rtl8196e_emu.cli import main
+sys.argv[0] = "rtl8196e-emu"
+sys.exit(main())' "$@"

@@ -1,0 +1,39 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Sets up what is missing, then runs the models' GoogleTest programs and pytest.
+set -euo pipefail
+root=$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")
+# shellcheck source=scripts/setup.sh
+source "$root/scripts/setup.sh"
+
+selection=(-m "not full")
+arguments=()
+for argument; do
+    case $argument in
+    --full) selection=() ;;
+    -h | --help)
+        echo "Usage: ./run_tests.sh [--full] [PYTEST ARGUMENT]..."
+        echo "--full adds the long campaigns. Test paths are relative to the project's top folder."
+        exit
+        ;;
+    *) arguments+=("$argument") ;;
+    esac
+done
+
+test_models() {
+    configure_models &&
+        cmake --build "$models_build" --parallel "$(nproc)" >&2 &&
+        ctest --test-dir "$models_build" --parallel "$(nproc)" --output-on-failure --no-tests=error
+}
+
+need_packages python run test
+need_python_packages run test
+"$root/run_guest.sh" build >&2
+
+status=0
+locked "$models_build.lock" test_models || status=1
+cd "$root"
+# Tests of one file stay on one worker, as they share booted guests.
+"$python" -m pytest --numprocesses=auto --dist=loadfile "${selection[@]}" "${arguments[@]}" ||
+    status=$?
+((status == 0)) || exit "$status"

@@ -1,0 +1,101 @@
+# SPDX-License-Identifier: MIT
+# shellcheck shell=bash
+# The set-up that run_guest.sh, run_tests.sh and run_linters.sh share. Source it with $root set.
+# Nothing here writes to standard output, reads standard input or changes the directory.
+
+: "${root:?}"
+cache_home=${XDG_CACHE_HOME:-~/.cache}
+cache=$(realpath -m -- "${RTL8196E_CACHE:-$cache_home/rtl8196e-emu}")
+
+say() {
+    printf '%s\n' "$*" >&2
+}
+
+fail() {
+    say "Error: $*"
+    exit 2
+}
+
+# locked FILE COMMAND...: runs COMMAND, which may be a function, while no one else holds FILE.
+locked() {
+    mkdir -p -- "${1%/*}" || fail "cannot create the cache; set RTL8196E_CACHE to a writable folder"
+    {
+        flock --nonblock 9 || { say "Waiting for another run to finish its set-up" && flock 9; }
+        "${@:2}"
+    } 9>>"$1"
+}
+
+# missing_packages GROUP...: prints those of scripts/packages-GROUP.txt that are not installed.
+missing_packages() {
+    local group package wanted=() installed
+    for group; do
+        while read -r package; do
+            [[ $package == [a-z]* ]] && wanted+=("$package")
+        done <"$root/scripts/packages-$group.txt"
+    done
+    installed=$(dpkg-query --show --showformat='<${Package} ${db:Status-Status}>' "${wanted[@]}" \
+        2>/dev/null) || true
+    for package in "${wanted[@]}"; do
+        [[ $installed == *"<$package installed>"* ]] || echo "$package"
+    done
+}
+
+install_missing_packages() {
+    local missing as_root=() apt
+    mapfile -t missing < <(missing_packages "$@")
+    ((${#missing[@]})) || return 0
+    say "These Debian packages are needed: ${missing[*]}"
+    if ((EUID != 0)); then
+        command -v sudo >/dev/null || fail "as root, run: apt-get install ${missing[*]}"
+        say "Installing them with sudo"
+        as_root=(sudo)
+    fi
+    apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=600)
+    # One unreachable repository fails the update, though Debian's lists may be fine.
+    "${apt[@]}" update || true
+    "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" ||
+        fail "installing failed; as root, run: apt-get install ${missing[*]}"
+}
+
+# need_packages GROUP...
+need_packages() {
+    if ! command -v dpkg-query >/dev/null; then
+        say "This is not Debian: install the equivalents of $root/scripts/packages-*.txt yourself"
+    elif [[ $(missing_packages "$@") ]]; then
+        locked "$cache/setup.lock" install_missing_packages "$@" >&2 </dev/null
+    fi
+}
+
+# Each marker is written last, so an interrupted step is done again.
+install_python_packages() {
+    if [[ ! -e $venv/created ]]; then
+        /usr/bin/python3 -I -m venv --clear "$venv" || fail "cannot create $venv"
+        touch "$venv/created"
+    fi
+    [[ -e $venv/has-$1 ]] && return
+    say "Installing the Python packages of scripts/requirements-$1.txt into $venv"
+    "$python" -I -m pip install --quiet --disable-pip-version-check --no-input \
+        --requirement "$root/scripts/requirements-$1.txt" || fail "pip could not install them"
+    touch "$venv/has-$1"
+}
+
+# need_python_packages GROUP...: afterwards $python imports them, and this checkout's package.
+need_python_packages() {
+    local group
+    venv=$cache/venv/$({ realpath /usr/bin/python3 && cat "$root"/scripts/requirements-*.txt; } |
+        sha256sum | cut -c 1-16)
+    python=$venv/bin/python
+    for group; do
+        [[ -e $venv/has-$group ]] ||
+            locked "$cache/setup.lock" install_python_packages "$group" >&2 </dev/null
+    done
+    unset PYTHONHOME
+    export PYTHONPATH=$root/harness
+}
+
+# Configures the models and their tests in $models_build. Hold $models_build.lock meanwhile.
+models_build=$cache/model-tests/$(sha256sum <<<"$root" | cut -c 1-16)
+configure_models() {
+    cmake -S "$root/models" -B "$models_build" -G Ninja --log-level=WARNING \
+        -DBUILD_TESTING=ON -DCMAKE_EXPORT_COMPILE_COMMANDS=ON >&2
+}

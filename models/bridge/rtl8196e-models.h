@@ -10,11 +10,51 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "cache/shared_types.h"
+
 #ifdef __cplusplus
 extern "C" {
 #endif
 
 #define RTL_NEVER UINT64_MAX
+
+/* Caches, on-chip memories and DRAM; cache/memory_system.h describes each call. */
+
+typedef struct RtlMemoryHost {
+    void *opaque;
+    void (*discard_translations)(void *opaque, uint32_t address, uint32_t length);
+    uint8_t *dram;
+    uint32_t dram_bytes;
+    RtlMemos *memos;
+} RtlMemoryHost;
+
+/* Returns NULL, or why the set-up was refused. */
+const char *rtl_memory_create(const char *setup_json, const RtlMemoryHost *host);
+void rtl_memory_reset(void);
+RtlMemoIndex rtl_memory_data_memo_index(void);
+RtlMemoIndex rtl_memory_fetch_memo_index(void);
+void rtl_memory_unmap_page(uint32_t virtual_page);
+void rtl_memory_unmap_all(void);
+
+/* These three do nothing, and return a negative number or false, at a device's address. */
+int64_t rtl_memory_load(RtlOrigin *origin, uint32_t virtual_address, uint32_t address,
+                        uint32_t size, uint32_t page_flags);
+bool rtl_memory_store(RtlOrigin *origin, uint32_t virtual_address, uint32_t address, uint32_t size,
+                      uint32_t page_flags, uint32_t value);
+int64_t rtl_memory_peek_uncached_code(uint32_t address);
+void rtl_memory_wait_for_device(RtlOrigin *origin, bool flash);
+
+uint32_t rtl_memory_translate(uint32_t address);
+bool rtl_memory_is_in_icache_range(uint32_t address);
+bool rtl_memory_fetch(RtlOrigin *origin, uint32_t address);
+void rtl_memory_fetch_uncached(RtlOrigin *origin, uint32_t address);
+
+void rtl_memory_operate_on_line(RtlOrigin *origin, uint32_t address, unsigned operation);
+void rtl_memory_control(RtlOrigin *origin, uint32_t bits);
+void rtl_memory_set_imem_window(uint32_t first, uint32_t last);
+void rtl_memory_set_dmem_window(uint32_t first, uint32_t last);
+/* JSON, valid until the next call. */
+const char *rtl_memory_report(void);
 
 /* The switch. Times are nanoseconds; frames have no preamble and no FCS. */
 

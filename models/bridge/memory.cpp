@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: MIT
+#include <exception>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "cache/dma_port.h"
+#include "cache/memory_system.h"
+#include "dma_target.h"
+#include "rtl8196e-models.h"
+
+namespace {
+
+// Never destroyed: the process may exit while its CPU thread is inside a call.
+rtl8196e::MemorySystem* memory;
+rtl8196e::DmaPort* dma_port;
+RtlMemoIndex fetch_memo_index;
+
+const char* keep(std::string text) {
+    static std::string kept;
+    kept = std::move(text);
+    return kept.c_str();
+}
+
+}  // namespace
+
+tlm::tlm_target_socket<>& rtl8196e::bridge::dma_target() {
+    return dma_port->socket;
+}
+
+const char* rtl_memory_create(const char* setup_json, const RtlMemoryHost* host) {
+    try {
+        const auto parameters =
+            rtl8196e::MemoryParameters::from_setup(nlohmann::json::parse(setup_json));
+        memory = new rtl8196e::MemorySystem(parameters, {host->dram, host->dram_bytes},
+                                            *host->memos,
+                                            [host = *host](uint32_t address, uint32_t length) {
+                                                host.discard_translations(host.opaque, address,
+                                                                          length);
+                                            });
+        dma_port = new rtl8196e::DmaPort("dram", *memory);
+        fetch_memo_index.shift = __builtin_ctz(parameters.icache.line_bytes);
+        fetch_memo_index.mask = parameters.icache.sets() - 1;
+        return nullptr;
+    } catch (const std::exception& error) {
+        return keep(error.what());
+    }
+}
+
+void rtl_memory_reset() {
+    memory->reset();
+}
+
+RtlMemoIndex rtl_memory_data_memo_index() {
+    return memory->memos().index();
+}
+
+RtlMemoIndex rtl_memory_fetch_memo_index() {
+    return fetch_memo_index;
+}
+
+void rtl_memory_unmap_page(uint32_t virtual_page) {
+    memory->memos().drop_page(virtual_page);
+}
+
+void rtl_memory_unmap_all() {
+    memory->memos().drop_mapped();
+}
+
+int64_t rtl_memory_load(RtlOrigin* origin, uint32_t virtual_address, uint32_t address,
+                        uint32_t size, uint32_t page_flags) {
+    if (!memory->holds_data(address)) {
+        return -1;
+    }
+    return memory->load(*origin, {virtual_address, address, size, page_flags});
+}
+
+bool rtl_memory_store(RtlOrigin* origin, uint32_t virtual_address, uint32_t address, uint32_t size,
+                      uint32_t page_flags, uint32_t value) {
+    if (!memory->holds_data(address)) {
+        return false;
+    }
+    memory->store(*origin, {virtual_address, address, size, page_flags}, value);
+    return true;
+}
+
+int64_t rtl_memory_peek_uncached_code(uint32_t address) {
+    if (!memory->holds_code(address)) {
+        return -1;
+    }
+    return memory->peek_uncached_code(address);
+}
+
+void rtl_memory_wait_for_device(RtlOrigin* origin, bool flash) {
+    memory->wait_for_device(*origin, flash);
+}
+
+uint32_t rtl_memory_translate(uint32_t address) {
+    return memory->translate(address);
+}
+
+bool rtl_memory_is_in_icache_range(uint32_t address) {
+    return memory->is_in_icache_range(address);
+}
+
+bool rtl_memory_fetch(RtlOrigin* origin, uint32_t address) {
+    return memory->fetch(*origin, address);
+}
+
+void rtl_memory_fetch_uncached(RtlOrigin* origin, uint32_t address) {
+    memory->fetch_uncached(*origin, address);
+}
+
+void rtl_memory_operate_on_line(RtlOrigin* origin, uint32_t address, unsigned operation) {
+    memory->operate_on_line(*origin, address, operation);
+}
+
+void rtl_memory_control(RtlOrigin* origin, uint32_t bits) {
+    memory->control(*origin, bits);
+}
+
+void rtl_memory_set_imem_window(uint32_t first, uint32_t last) {
+    memory->set_imem_window(first, last);
+}
+
+void rtl_memory_set_dmem_window(uint32_t first, uint32_t last) {
+    memory->set_dmem_window(first, last);
+}
+
+const char* rtl_memory_report() {
+    return keep(memory->report().dump());
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "cache/parameters.h"
+
+namespace rtl8196e {
+
+constexpr uint32_t kNoLine = UINT32_MAX;
+
+/// The sets and ways of a physically indexed cache with exact LRU. It has no policy of its own.
+/// A Line has an `address` (kNoLine when empty) and a `last_use`.
+template <typename Line>
+class CacheArray {
+  public:
+    explicit CacheArray(const CacheGeometry& geometry)
+        : ways_(geometry.ways),
+          line_bytes_(geometry.line_bytes),
+          line_shift_(__builtin_ctz(geometry.line_bytes)),
+          set_mask_(geometry.sets() - 1),
+          lines_(geometry.size / geometry.line_bytes) {}
+
+    [[nodiscard]] uint32_t line_bytes() const { return line_bytes_; }
+    [[nodiscard]] uint32_t offset(uint32_t address) const { return address & (line_bytes_ - 1); }
+    [[nodiscard]] uint32_t line_address(uint32_t address) const {
+        return address & ~(line_bytes_ - 1);
+    }
+    [[nodiscard]] uint32_t set_of(uint32_t address) const {
+        return (address >> line_shift_) & set_mask_;
+    }
+
+    Line* find(uint32_t address) {
+        Line* set = &lines_[set_of(address) * ways_];
+        for (uint32_t way = 0; way < ways_; ++way) {
+            if (set[way].address == line_address(address)) {
+                return &set[way];
+            }
+        }
+        return nullptr;
+    }
+
+    /// An empty line of the address's set, or else the least recently used.
+    Line& victim(uint32_t address) {
+        Line* set = &lines_[set_of(address) * ways_];
+        Line* oldest = set;
+        for (uint32_t way = 1; way < ways_; ++way) {
+            oldest = set[way].last_use < oldest->last_use ? &set[way] : oldest;
+        }
+        return *oldest;
+    }
+
+    void touch(Line& line) { line.last_use = ++uses_; }
+
+    static void drop(Line& line) {
+        line.address = kNoLine;
+        line.last_use = 0;
+    }
+
+    std::vector<Line>& lines() { return lines_; }
+
+  private:
+    uint32_t ways_, line_bytes_, line_shift_, set_mask_;
+    std::vector<Line> lines_;
+    uint64_t uses_ = 0;
+};
+
+}  // namespace rtl8196e

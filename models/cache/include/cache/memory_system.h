@@ -1,0 +1,96 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <cstdint>
+
+#include "cache/bus.h"
+#include "cache/data_cache.h"
+#include "cache/dram.h"
+#include "cache/instruction_cache.h"
+#include "cache/memo_table.h"
+#include "cache/on_chip_memory.h"
+#include "cache/parameters.h"
+#include "cache/stalls.h"
+#include "cache/translated_code.h"
+
+namespace rtl8196e {
+
+/// Everything between the RLX4181's pipeline and DRAM. Addresses are physical.
+class MemorySystem {
+  public:
+    MemorySystem(const MemoryParameters& parameters, Dram dram, RtlMemos& memos,
+                 TranslatedCode::Discard discard_translations);
+
+    /// Empties the caches, dirty lines included, and turns the on-chip memories off.
+    void reset();
+
+    /// False for a device's address, which the calls below must not be given.
+    [[nodiscard]] bool holds_data(uint32_t address) const {
+        return dram_.holds(address) || dmem_.holds(address);
+    }
+    uint32_t load(RtlOrigin& origin, const Access& access);
+    void store(RtlOrigin& origin, const Access& access, uint32_t value);
+    /// What a load would get, at no cost and with no effect.
+    uint8_t peek(uint32_t address, bool cached);
+
+    /// Charges for an access to a device register or to the flash window.
+    void wait_for_device(RtlOrigin& origin, bool flash);
+
+    /// The word that a cached fetch from DRAM will be translated from.
+    uint32_t translate(uint32_t address);
+    /// Whether such a fetch goes through the I-cache, and so has to call fetch().
+    [[nodiscard]] bool is_in_icache_range(uint32_t address) const {
+        return !ideal_ && !imem_.holds(address);
+    }
+    /// Returns false if the line was translated from other bytes than it now holds.
+    bool fetch(RtlOrigin& origin, uint32_t address) {
+        const uint8_t* filled = icache_.fetch(origin, address);
+        return filled == nullptr || check_filled_line(address, filled);
+    }
+
+    [[nodiscard]] bool holds_code(uint32_t address) const {
+        return dram_.holds(address) || imem_.holds(address);
+    }
+    uint32_t peek_uncached_code(uint32_t address);
+    void fetch_uncached(RtlOrigin& origin, uint32_t address);
+
+    /// The `cache` instruction. `operation` is RTL_WRITE_BACK, RTL_INVALIDATE or both.
+    void operate_on_line(RtlOrigin& origin, uint32_t address, unsigned operation);
+    /// Acts on the bits of CCTL that have just risen.
+    void control(RtlOrigin& origin, uint32_t bits);
+    void set_imem_window(uint32_t first, uint32_t last);
+    void set_dmem_window(uint32_t first, uint32_t last);
+
+    /// DMA sees DRAM only, which must hold the range. Both return the nanoseconds taken.
+    uint64_t dma_read(uint64_t now_ns, uint32_t address, uint8_t* data, uint32_t length);
+    uint64_t dma_write(uint64_t now_ns, uint32_t address, const uint8_t* data, uint32_t length);
+
+    [[nodiscard]] Dram dram() const { return dram_; }
+    MemoTable& memos() { return memos_; }
+    [[nodiscard]] const Stalls& stalls() const { return stalls_; }
+    [[nodiscard]] nlohmann::json report() const;
+
+  private:
+    static constexpr uint32_t kImemBytes = 16 * 1024;
+    static constexpr uint32_t kDmemBytes = 8 * 1024;
+
+    bool check_filled_line(uint32_t address, const uint8_t* line);
+    void grant_page(const Access& access);
+    void written_without_caches(uint32_t address, uint32_t length);
+    void fill_imem(RtlOrigin& origin);
+    void switch_imem(bool on);
+    void switch_dmem(bool on);
+
+    bool ideal_;
+    Dram dram_;
+    Stalls stalls_;
+    Bus bus_;
+    MemoTable memos_;
+    InstructionCache icache_;
+    DataCache dcache_;
+    OnChipMemory<kImemBytes> imem_;
+    OnChipMemory<kDmemBytes> dmem_;
+    TranslatedCode translated_;
+};
+
+}  // namespace rtl8196e

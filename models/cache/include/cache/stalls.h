@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "cache/shared_types.h"
+
+namespace rtl8196e {
+
+enum class Cause : uint8_t {
+    kFetchMiss,
+    kDataMiss,
+    kWriteBuffer,
+    kCacheOperation,
+    kUncached,
+    kDevice,
+};
+constexpr std::array kCauseNames{"icache_miss",     "dcache_miss", "write_buffer",
+                                 "cache_operation", "uncached",    "mmio"};
+
+/// Every cycle that the CPU waits for memory, by cause.
+struct Stalls {
+    std::array<uint64_t, kCauseNames.size()> cycles{};
+    std::array<uint64_t, kCauseNames.size()> events{};
+
+    void wait(RtlOrigin& origin, Cause cause, uint64_t until_cycle) {
+        cycles[static_cast<unsigned>(cause)] += until_cycle - origin.cycle;
+        ++events[static_cast<unsigned>(cause)];
+        origin.cycle = until_cycle;
+    }
+};
+
+}  // namespace rtl8196e

@@ -1,0 +1,33 @@
+// SPDX-License-Identifier: MIT
+#include "cache/dma_port.h"
+
+namespace rtl8196e {
+
+DmaPort::DmaPort(const sc_core::sc_module_name& name, MemorySystem& memory)
+    : sc_module(name), socket("socket"), memory_(memory), nanosecond_(1, sc_core::SC_NS) {
+    socket.register_b_transport(this, &DmaPort::transport);
+}
+
+void DmaPort::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
+    const uint32_t length = payload.get_data_length();
+    if (!memory_.dram().holds(payload.get_address(), length)) {
+        payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+        return;
+    }
+    if (payload.get_byte_enable_ptr() != nullptr) {
+        payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+        return;
+    }
+    const auto address = static_cast<uint32_t>(payload.get_address());
+    const uint64_t now_ns = (sc_core::sc_time_stamp() + delay).value() / nanosecond_.value();
+    uint64_t taken_ns = 0;
+    if (payload.is_write()) {
+        taken_ns = memory_.dma_write(now_ns, address, payload.get_data_ptr(), length);
+    } else if (payload.is_read()) {
+        taken_ns = memory_.dma_read(now_ns, address, payload.get_data_ptr(), length);
+    }
+    delay += sc_core::sc_time::from_value(taken_ns * nanosecond_.value());
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+}
+
+}  // namespace rtl8196e

@@ -1,0 +1,210 @@
+// SPDX-License-Identifier: MIT
+#include "cache/memory_system.h"
+
+#include <cstring>
+#include <nlohmann/json.hpp>
+#include <utility>
+
+namespace rtl8196e {
+namespace {
+
+constexpr uint32_t kPageBytes = TranslatedCode::kPageBytes;
+
+}  // namespace
+
+MemorySystem::MemorySystem(const MemoryParameters& parameters, Dram dram, RtlMemos& memos,
+                           TranslatedCode::Discard discard_translations)
+    : ideal_(parameters.ideal),
+      dram_(dram),
+      bus_(parameters, dram.size),
+      memos_(memos, parameters),
+      icache_(parameters.icache, dram, bus_, stalls_, memos),
+      dcache_(parameters, dram, bus_, stalls_, memos_),
+      translated_(dram.size, std::move(discard_translations)) {}
+
+void MemorySystem::reset() {
+    icache_.invalidate();
+    dcache_.reset();
+    switch_imem(false);
+    imem_.reset();
+    dmem_.reset();
+}
+
+uint32_t MemorySystem::load(RtlOrigin& origin, const Access& access) {
+    if (dmem_.holds(access.address)) {
+        return read_big_endian(dmem_.at(access.address), access.size);
+    }
+    if (!ideal_) {
+        return dcache_.load(origin, access);
+    }
+    grant_page(access);
+    return read_big_endian(dram_.bytes + access.address, access.size);
+}
+
+void MemorySystem::store(RtlOrigin& origin, const Access& access, uint32_t value) {
+    if (dmem_.holds(access.address)) {
+        write_big_endian(dmem_.at(access.address), access.size, value);
+    } else if (!ideal_) {
+        dcache_.store(origin, access, value);
+    } else {
+        write_big_endian(dram_.bytes + access.address, access.size, value);
+        written_without_caches(access.address, access.size);
+        grant_page(access);
+    }
+}
+
+uint8_t MemorySystem::peek(uint32_t address, bool cached) {
+    if (dmem_.holds(address)) {
+        return *dmem_.at(address);
+    }
+    return cached ? dcache_.peek(address) : dram_.bytes[address];
+}
+
+void MemorySystem::wait_for_device(RtlOrigin& origin, bool flash) {
+    if (!ideal_) {
+        stalls_.wait(origin, Cause::kDevice,
+                     flash ? bus_.flash(origin.cycle) : bus_.device_register(origin.cycle));
+    }
+}
+
+uint32_t MemorySystem::translate(uint32_t address) {
+    if (ideal_ && !translated_.has_page(address)) {
+        memos_.drop_all();  // Stores to the page must now be seen.
+    }
+    return translated_.hand_out(address,
+                                imem_.holds(address) ? imem_.at(address) : icache_.peek(address));
+}
+
+uint32_t MemorySystem::peek_uncached_code(uint32_t address) {
+    return read_big_endian(imem_.holds(address) ? imem_.at(address) : dram_.bytes + address, 4);
+}
+
+void MemorySystem::fetch_uncached(RtlOrigin& origin, uint32_t address) {
+    if (!ideal_ && !imem_.holds(address)) {
+        stalls_.wait(origin, Cause::kUncached, bus_.fetch(origin.cycle, address, 4));
+    }
+}
+
+void MemorySystem::operate_on_line(RtlOrigin& origin, uint32_t address, unsigned operation) {
+    if (!ideal_) {
+        dcache_.operate_on_line(origin, address, operation);
+    }
+}
+
+void MemorySystem::control(RtlOrigin& origin, uint32_t bits) {
+    if ((bits & (RTL_CCTL_DMEM_ON | RTL_CCTL_DMEM_OFF)) != 0) {
+        switch_dmem((bits & RTL_CCTL_DMEM_OFF) == 0);
+    }
+    if (ideal_) {
+        return;
+    }
+    unsigned operation = 0;
+    if ((bits & (RTL_CCTL_DCACHE_WRITE_BACK | RTL_CCTL_DCACHE_FLUSH)) != 0) {
+        operation |= RTL_WRITE_BACK;
+    }
+    if ((bits & (RTL_CCTL_DCACHE_INVALIDATE | RTL_CCTL_DCACHE_FLUSH)) != 0) {
+        operation |= RTL_INVALIDATE;
+    }
+    if (operation != 0) {
+        dcache_.operate_on_all(origin, operation);
+    }
+    if ((bits & RTL_CCTL_ICACHE_INVALIDATE) != 0) {
+        icache_.invalidate();
+    }
+    if ((bits & RTL_CCTL_IMEM_FILL) != 0) {
+        fill_imem(origin);
+    }
+    if ((bits & RTL_CCTL_IMEM_OFF) != 0) {
+        switch_imem(false);
+    }
+}
+
+void MemorySystem::set_imem_window(uint32_t first, uint32_t last) {
+    const bool was_on = imem_.on;
+    switch_imem(false);
+    imem_.set_window(first, last);
+    switch_imem(was_on);
+}
+
+void MemorySystem::set_dmem_window(uint32_t first, uint32_t last) {
+    dmem_.set_window(first, last);
+    memos_.drop_all();
+}
+
+uint64_t MemorySystem::dma_read(uint64_t now_ns, uint32_t address, uint8_t* data, uint32_t length) {
+    std::memcpy(data, dram_.bytes + address, length);
+    return ideal_ ? 0 : bus_.dma(now_ns, address, length, false);
+}
+
+uint64_t MemorySystem::dma_write(uint64_t now_ns, uint32_t address, const uint8_t* data,
+                                 uint32_t length) {
+    std::memcpy(dram_.bytes + address, data, length);
+    if (ideal_) {
+        written_without_caches(address, length);
+        return 0;
+    }
+    return bus_.dma(now_ns, address, length, true);
+}
+
+nlohmann::json MemorySystem::report() const {
+    nlohmann::json report;
+    for (size_t cause = 0; cause < kCauseNames.size(); ++cause) {
+        report["stall_cycles"][kCauseNames[cause]] = stalls_.cycles[cause];
+    }
+    report["icache_misses"] = stalls_.events[static_cast<unsigned>(Cause::kFetchMiss)];
+    report["dcache_misses"] = stalls_.events[static_cast<unsigned>(Cause::kDataMiss)];
+    report["write_backs"] = dcache_.write_backs();
+    bus_.report(report["dram"]);
+    return report;
+}
+
+bool MemorySystem::check_filled_line(uint32_t address, const uint8_t* line) {
+    const uint32_t length = icache_.line_bytes();
+    return !translated_.discard_if_changed(address & ~(length - 1), line, length);
+}
+
+void MemorySystem::grant_page(const Access& access) {
+    if (!dmem_.overlaps(access.address & ~(kPageBytes - 1), kPageBytes)) {
+        memos_.grant(
+            access.virtual_address, dram_.bytes + access.address, true,
+            (access.page_flags & RTL_WRITABLE) != 0 && !translated_.has_page(access.address));
+    }
+}
+
+// With no I-cache, the next fetch sees a write.
+void MemorySystem::written_without_caches(uint32_t address, uint32_t length) {
+    while (length > 0) {
+        const uint32_t part = std::min(length, kPageBytes - address % kPageBytes);
+        translated_.discard_if_changed(address, dram_.bytes + address, part);
+        address += part;
+        length -= part;
+    }
+}
+
+// The fill reads DRAM, so it misses what is still dirty in the D-cache.
+void MemorySystem::fill_imem(RtlOrigin& origin) {
+    constexpr uint32_t kBurstBytes = 16;
+    for (uint32_t offset = 0; offset < imem_.length; offset += kBurstBytes) {
+        const uint32_t address = imem_.base + offset;
+        if (dram_.holds(address)) {
+            std::memcpy(imem_.at(address), dram_.bytes + address, kBurstBytes);
+            stalls_.wait(origin, Cause::kCacheOperation,
+                         bus_.fetch(origin.cycle, address, kBurstBytes));
+        }
+    }
+    switch_imem(true);
+}
+
+void MemorySystem::switch_imem(bool on) {
+    if (on || imem_.on) {
+        translated_.discard(imem_.base, imem_.length);
+    }
+    imem_.on = on;
+}
+
+void MemorySystem::switch_dmem(bool on) {
+    dmem_.on = on;
+    memos_.drop_all();
+}
+
+}  // namespace rtl8196e

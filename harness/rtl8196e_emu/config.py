@@ -7,7 +7,8 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from .errors import InputError
-from .inputs import MIB, read_input
+from .inputs import read_input
+from .units import MIB
 from .parameters import Catalogue, Value
 
 SCHEMA_VERSION = 1

@@ -2,6 +2,7 @@
 """The ways in which a run ends."""
 
 import enum
+from collections.abc import Sequence
 
 
 class Status(enum.StrEnum):
@@ -26,9 +27,13 @@ class InputError(Exception):
 
 
 class RunError(Exception):
-    """A run cannot go on."""
+    """A run cannot go on. `console` holds the last lines of the guest at fault."""
 
     status = Status.FAILED
+
+    def __init__(self, message: str, console: Sequence[str] = ()) -> None:
+        super().__init__(message)
+        self.console = list(console)
 
 
 class CommandError(RunError):

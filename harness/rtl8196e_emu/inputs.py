@@ -4,8 +4,7 @@
 from pathlib import Path
 
 from .errors import InputError
-
-MIB = 1 << 20
+from .units import MIB
 
 
 def read_input(path: Path, limit: int) -> bytes:

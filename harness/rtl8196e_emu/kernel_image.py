@@ -11,7 +11,8 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from .errors import InputError
-from .inputs import MIB, read_input
+from .inputs import read_input
+from .units import MIB
 from .unpack import LINUX_BANNER, unpack_linux
 
 # A vmlinux with debug information is far larger than the DRAM that it loads into.

@@ -7,7 +7,7 @@ import re
 import zlib
 
 from .errors import InputError
-from .inputs import MIB
+from .units import MIB
 
 LINUX_BANNER = b"Linux version "
 _DEVICE_TREE_MAGIC = b"\xd0\x0d\xfe\xed"

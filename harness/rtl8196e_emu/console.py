@@ -1,0 +1,34 @@
+# SPDX-License-Identifier: MIT
+"""What a guest has printed on its serial console."""
+
+import re
+from typing import IO
+
+_RECENT_BYTES = 16384
+_LAST_LINES = 40
+# The harness's own marks, and characters that were rubbed out.
+_NOISE = re.compile(rb"[\r\x02\x06]|.\x08 \x08")
+
+
+class Console:
+    """`unread` collects output until someone takes it; `recent` always holds the end."""
+
+    def __init__(self, log: IO[bytes] | None = None) -> None:
+        self.unread = bytearray()
+        self.recent = b""
+        self._log = log
+
+    def feed(self, data: bytes) -> None:
+        self.unread += data
+        self.recent = (self.recent + data)[-_RECENT_BYTES:]
+        if self._log:
+            self._log.write(data)
+
+    def take(self) -> bytes:
+        data = bytes(self.unread)
+        self.unread.clear()
+        return data
+
+    def last_lines(self) -> list[str]:
+        lines = _NOISE.sub(b"", self.recent).decode(errors="replace").split("\n")
+        return [line.rstrip() for line in lines if line.strip()][-_LAST_LINES:]

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: MIT
+"""Telling a dead guest from a quiet one, in guest time alone.
+
+A guest that spins is the slowest kind to emulate, so waiting for the timeout is the last resort.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from .errors import GuestCrashError, GuestTimeoutError, RunError
+from .machine import Pause
+from .units import MILLISECOND, SECOND
+
+# A space, rubbed out. A live kernel echoes it, and no program ever reads it.
+PROBE = b" \x7f"
+_PROBE_ECHO = b"\x08"
+
+_PROBE_AFTER = 4 * SECOND
+_PROBE_PATIENCE = 3 * SECOND
+# After what reads like a kernel's last words, the probe only rules out that they were quoted.
+_LAST_WORDS_END = 200 * MILLISECOND
+_LAST_WORDS_PATIENCE = 300 * MILLISECOND
+_OOPS_LENGTH = 3 * SECOND
+
+# Before there is a shell to probe, silence is measured in cycles of work. A kernel's own
+# decompressor is the longest honest silence, at up to 3 G cycles.
+_BOOT_SILENCE_CYCLES = 8_000_000_000
+_TIGHT_LOOP_CYCLES = 1_200_000_000
+_TIGHT_LOOP_BYTES = 64
+
+_LAST_WORDS = re.compile(rb"(Kernel panic - [^\r\n]*|reboot: (?:System halted|Power down))\r?\n")
+_OOPS = re.compile(rb"([A-Za-z][A-Za-z ]*)\[#\d+\]:\r\n(?:\[[^\n]*\] )?CPU: \d")
+_LONGEST_MESSAGE = 512
+
+
+@dataclass(frozen=True)
+class Verdict:
+    error: type[RunError]
+    reason: str
+
+
+class HealthMonitor:
+    """Judges one guest at each of its pauses."""
+
+    def __init__(self, type_bytes: Callable[[bytes], None]) -> None:
+        self.booted = False
+        # Off while a measurement runs, or while the user owns the console.
+        self.may_probe = True
+        # Off while the console shows text that may quote an old oops.
+        self.oops_is_fatal = True
+        self.limit_boot_silence = True
+
+        self._type = type_bytes
+        self._unscanned = b""
+        self._last_words: str | None = None
+        self._oops: tuple[str, int] | None = None
+        self._last_output = Pause()
+        self._loop_start = Pause()
+        self._probed_ns: int | None = None
+
+    def examine(self, pause: Pause) -> Verdict | None:
+        if pause.console:
+            self._read(pause)
+        if pause.resets:
+            return self._crash("was reset")
+        silence = pause.ns - self._last_output.ns
+        if self._oops:
+            reason, seen_ns = self._oops
+            if silence >= _LAST_WORDS_END or pause.ns - seen_ns >= _OOPS_LENGTH:
+                return self._crash(f"crashed: {reason}")
+            return None
+        if self._last_words:
+            if silence >= _LAST_WORDS_END and self._ignores_probe(pause, _LAST_WORDS_PATIENCE):
+                return self._crash("crashed")
+            return None
+        if not self.booted:
+            return self._examine_boot(pause)
+        probe_is_due = self.may_probe and silence >= _PROBE_AFTER
+        if probe_is_due and self._ignores_probe(pause, _PROBE_PATIENCE):
+            return _hang(f"its console no longer echoes (pc {pause.pc:#010x})")
+        return None
+
+    @property
+    def dying(self) -> bool:
+        """Whether a verdict is certain, and only waits for the rest of the kernel's report."""
+        return self._oops is not None
+
+    def _read(self, pause: Pause) -> None:
+        self._last_output = self._loop_start = pause
+        if self._probed_ns is not None and _PROBE_ECHO in pause.console:
+            self._last_words = None
+        self._probed_ns = None
+        text = self._unscanned + pause.console
+        scanned = max(0, len(text) - _LONGEST_MESSAGE)
+        for match in _LAST_WORDS.finditer(text):
+            self._last_words = self._last_words or match[1].decode(errors="replace")
+            scanned = max(scanned, match.end())
+        for match in _OOPS.finditer(text):
+            if self.oops_is_fatal and not self._oops:
+                self._oops = (match[1].decode(), pause.ns)
+            scanned = max(scanned, match.end())
+        self._unscanned = text[scanned:]
+
+    def _ignores_probe(self, pause: Pause, patience: int) -> bool:
+        if not self.booted:
+            return True
+        if self._probed_ns is None:
+            self._probed_ns = pause.ns
+            self._type(PROBE)
+        return pause.ns - self._probed_ns >= patience
+
+    def _examine_boot(self, pause: Pause) -> Verdict | None:
+        if abs(pause.pc - self._loop_start.pc) > _TIGHT_LOOP_BYTES:
+            self._loop_start = pause
+        if _work(self._loop_start, pause) >= _TIGHT_LOOP_CYCLES:
+            return _hang(f"it loops at pc {pause.pc:#010x}")
+        if self.limit_boot_silence and _work(self._last_output, pause) >= _BOOT_SILENCE_CYCLES:
+            seconds = (pause.ns - self._last_output.ns) / SECOND
+            return _hang(f"it was busy and silent for {seconds:.0f} s (pc {pause.pc:#010x})")
+        return None
+
+    def _crash(self, otherwise: str) -> Verdict:
+        reason = f"stopped: {self._last_words}" if self._last_words else otherwise
+        return Verdict(GuestCrashError, reason)
+
+
+def _work(earlier: Pause, later: Pause) -> int:
+    return (later.cycles - later.idle_cycles) - (earlier.cycles - earlier.idle_cycles)
+
+
+def _hang(symptom: str) -> Verdict:
+    return Verdict(GuestTimeoutError, f"hung: {symptom}")

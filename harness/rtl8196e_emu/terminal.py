@@ -1,0 +1,97 @@
+# SPDX-License-Identifier: MIT
+"""What the user sees: results on standard output, progress and errors on standard error."""
+
+import contextlib
+import os
+import re
+import sys
+import time
+from collections.abc import Iterator
+from typing import TextIO
+
+from rich.console import Console
+from rich.live import Live
+from rich.text import Text
+
+from .units import SECOND
+
+# C0 and C1 controls but tab and newline, direction overrides, and bytes that were not UTF-8.
+_UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+_TERMINAL_REFRESH_SECONDS = 0.2
+_LOG_REFRESH_SECONDS = 10
+
+
+def printable(text: str) -> str:
+    """Spell out whatever a terminal would act on."""
+    return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def one_line(text: str) -> str:
+    return printable(text).replace("\n", "\\n")
+
+
+def _write(stream: TextIO, text: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    try:
+        stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
+    except BrokenPipeError:
+        # The reader has seen enough (`| head`), but the run still owes its result file.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def show(text: str) -> None:
+    """Print lines of the result."""
+    if text:
+        _write(sys.stdout, text if text.endswith("\n") else text + "\n")
+
+
+def tell(text: str) -> None:
+    """Print a remark or an error, unwrapped."""
+    _write(sys.stderr, text + "\n")
+
+
+class Progress:
+    """The current step: a live line on a terminal, and a line now and then in a log."""
+
+    def __init__(self) -> None:
+        self._step = ""
+        self._live: Live | None = None
+        self._next_refresh = 0.0
+
+    @contextlib.contextmanager
+    def step(self, description: str) -> Iterator[None]:
+        """Nothing else may print inside the block."""
+        self._step = one_line(description)
+        tell(self._step)
+        console = Console(stderr=True, force_terminal=sys.stderr.isatty())
+        with contextlib.ExitStack() as stack:
+            if console.is_interactive:
+                live = Live(
+                    console=console,
+                    auto_refresh=False,
+                    transient=True,
+                    redirect_stdout=False,
+                    redirect_stderr=False,
+                )
+                self._live = stack.enter_context(live)
+            self._schedule_refresh()
+            try:
+                yield
+            finally:
+                self._step, self._live = "", None
+
+    def update(self, guest_ns: int) -> None:
+        if not self._step or time.monotonic() < self._next_refresh:
+            return
+        line = f"  ... guest time {guest_ns / SECOND:.1f} s"
+        if self._live:
+            self._live.update(Text(line), refresh=True)
+        else:
+            tell(line)
+        self._schedule_refresh()
+
+    def _schedule_refresh(self) -> None:
+        interval = _TERMINAL_REFRESH_SECONDS if self._live else _LOG_REFRESH_SECONDS
+        self._next_refresh = time.monotonic() + interval

@@ -1,0 +1,7 @@
+# SPDX-License-Identifier: MIT
+"""Sizes in bytes, and guest time in nanoseconds."""
+
+MIB = 1 << 20
+
+MILLISECOND = 1_000_000
+SECOND = 1000 * MILLISECOND

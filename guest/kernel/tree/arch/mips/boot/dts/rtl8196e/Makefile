@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: GPL-2.0-only
+dtb-$(CONFIG_MACH_RTL8196E)	+= gateway.dtb

@@ -1,0 +1,17 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-only
+# Builds iperf 2 into install/. It is C++, but runtime/ stands in for libstdc++.
+# shellcheck source-path=SCRIPTDIR source=../step.sh
+source "$RECIPE/../step.sh"
+
+unpack "$ARCHIVE"
+# Debian's tarball lacks these two, which hold Windows code only.
+touch src/service.c include/service.h
+cp -r "$RECIPE/runtime" .
+cxxflags=(-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -I"$PWD/runtime")
+rlx-g++ "${cxxflags[@]}" -c runtime/new.cpp
+
+cross_configure CFLAGS=-O2 CXXFLAGS="${cxxflags[*]}" CXX=rlx-gcc
+make -C compat
+make -C src LIBS="$PWD/new.o"
+install -D src/iperf ../install/usr/bin/iperf

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from .errors import InputError
 from .inputs import read_input
-from .units import MIB
 from .parameters import Catalogue, Value
+from .units import MIB
 
 SCHEMA_VERSION = 1
 

@@ -2,12 +2,13 @@
 """What a guest has printed on its serial console."""
 
 import re
+from collections.abc import Callable
 from typing import IO
 
 _RECENT_BYTES = 16384
 _LAST_LINES = 40
 # The harness's own marks, and characters that were rubbed out.
-_NOISE = re.compile(rb"[\r\x02\x06]|.\x08 \x08")
+_NOISE = re.compile(rb"\x02exit=\d+,bytes=\d*;|[\r\x02\x06]|.\x08 \x08")
 
 
 class Console:
@@ -17,12 +18,18 @@ class Console:
         self.unread = bytearray()
         self.recent = b""
         self._log = log
+        self.mirror: Callable[[bytes], None] | None = None
 
     def feed(self, data: bytes) -> None:
         self.unread += data
         self.recent = (self.recent + data)[-_RECENT_BYTES:]
         if self._log:
             self._log.write(data)
+        if self.mirror and data:
+            self.mirror(data)
+
+    def skip_past(self, text: bytes) -> None:
+        del self.unread[: self.unread.index(text) + len(text)]
 
     def take(self) -> bytes:
         data = bytes(self.unread)

@@ -18,6 +18,11 @@ class Status(enum.StrEnum):
     def exit_status(self) -> int:
         return {"ok": 0, "failed": 1, "coherency": 3, "crash": 4, "timeout": 4}[self.value]
 
+    @property
+    def gravity(self) -> int:
+        """Where several apply the gravest wins. Findings name the cause, so they beat a crash."""
+        return {"ok": 0, "failed": 1, "crash": 2, "timeout": 2, "coherency": 3}[self.value]
+
 
 EXIT_BAD_INPUT = 2
 
@@ -44,6 +49,10 @@ class GuestCrashError(RunError):
     """A guest panicked, halted or reset."""
 
     status = Status.CRASH
+
+
+class GuestHaltedError(GuestCrashError):
+    """A guest was told to halt or power off."""
 
 
 class GuestTimeoutError(RunError):

@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from .errors import GuestCrashError, GuestTimeoutError, RunError
+from .errors import GuestCrashError, GuestHaltedError, GuestTimeoutError, RunError
 from .machine import Pause
 from .units import MILLISECOND, SECOND
 
@@ -45,8 +45,8 @@ class HealthMonitor:
 
     def __init__(self, type_bytes: Callable[[bytes], None]) -> None:
         self.booted = False
-        # Off while a measurement runs, or while the user owns the console.
-        self.may_probe = True
+        # A probe would disturb a measurement, or a user who owns the console.
+        self.undisturbed_until_ns: float = 0
         # Off while the console shows text that may quote an old oops.
         self.oops_is_fatal = True
         self.limit_boot_silence = True
@@ -76,7 +76,7 @@ class HealthMonitor:
             return None
         if not self.booted:
             return self._examine_boot(pause)
-        probe_is_due = self.may_probe and silence >= _PROBE_AFTER
+        probe_is_due = pause.ns >= self.undisturbed_until_ns and silence >= _PROBE_AFTER
         if probe_is_due and self._ignores_probe(pause, _PROBE_PATIENCE):
             return _hang(f"its console no longer echoes (pc {pause.pc:#010x})")
         return None
@@ -121,8 +121,12 @@ class HealthMonitor:
         return None
 
     def _crash(self, otherwise: str) -> Verdict:
-        reason = f"stopped: {self._last_words}" if self._last_words else otherwise
-        return Verdict(GuestCrashError, reason)
+        if not self._last_words:
+            return Verdict(GuestCrashError, otherwise)
+        halted = self._last_words.startswith("reboot:")
+        return Verdict(
+            GuestHaltedError if halted else GuestCrashError, f"stopped: {self._last_words}"
+        )
 
 
 def _work(earlier: Pause, later: Pause) -> int:

@@ -72,6 +72,7 @@ class Machine:
         self.pause = Pause()
         self._received = bytearray()
         self._has_answered = False
+        self._owes_reply = False
         with contextlib.ExitStack() as resources:
             self._stderr = resources.enter_context(anonymous_file())
             self._control, far_end = socket.socketpair()
@@ -138,11 +139,12 @@ class Machine:
         self.close()
 
     def close(self) -> None:
-        """End the process. It gets a moment to finish its capture file."""
+        """End the process: in order if it is paused, at once if it is running."""
         try:
             self._control.close()
-            with contextlib.suppress(subprocess.TimeoutExpired):
-                self._process.wait(_EXIT_GRACE_SECONDS)
+            if not self._owes_reply:
+                with contextlib.suppress(subprocess.TimeoutExpired):
+                    self._process.wait(_EXIT_GRACE_SECONDS)
         finally:
             self._process.kill()
             self._process.wait()
@@ -182,6 +184,7 @@ class Machine:
         return _exchange({self: request})[0]
 
     def _send(self, request: Mapping[str, object]) -> None:
+        self._owes_reply = True
         try:
             self._control.sendall(json.dumps(request).encode() + b"\n")
         except ConnectionError:
@@ -201,6 +204,7 @@ class Machine:
         reply: dict[str, Any] = json.loads(self._received)
         self._received.clear()
         self._has_answered = True
+        self._owes_reply = False
         if "error" in reply:
             raise EmulatorError(f"the {self.name}'s emulator refused a request: {reply['error']}")
         return reply

@@ -13,7 +13,8 @@ from typing import IO, Self
 from .errors import InputError
 
 _STREAM_FOLDERS = (Path("/dev/fd"), Path("/proc/self/fd"))
-_STANDARD_STREAMS = (Path("/dev/stdout"), Path("/dev/stderr"))
+STANDARD_OUTPUT = Path("/dev/stdout")
+_STANDARD_STREAMS = (STANDARD_OUTPUT, Path("/dev/stderr"))
 
 
 def _is_stream(path: Path) -> bool:
@@ -21,6 +22,10 @@ def _is_stream(path: Path) -> bool:
     if path in _STANDARD_STREAMS or path.parent in _STREAM_FOLDERS:
         return True
     return path.exists() and not path.is_file() and not path.is_dir()
+
+
+def is_standard_output(path: Path) -> bool:
+    return path in (STANDARD_OUTPUT, *(folder / "1" for folder in _STREAM_FOLDERS))
 
 
 def _same_file(first: Path, second: Path) -> bool:

@@ -9,46 +9,58 @@ and checked against its length.
 import contextlib
 import os
 import re
-from collections.abc import Iterator
+import shlex
 from dataclasses import dataclass
 
 from .errors import CommandError, GuestTimeoutError, RunError
 from .testbed import Guest, Testbed
-from .units import MILLISECOND, SECOND
+from .units import SECOND
 
 READY_LINE = b"rtl8196e-emu: ready"
 LOGIN_PROMPT = b"# "
 
 _START = b"\x02"
 _DONE = b"\x06"
-_PROMPT = b"$ " + _DONE
 _INTERRUPT = b"\x03"
 
 # /dev, unlike /tmp, is not what a user's commands fill up or clear out.
 _OUTPUT_FILE = "/dev/.output"
-_COMMAND_LOOP = r"""trap : INT; while printf '$ \006'; read -r line; do eval "$line"; done"""
-_REPORT = f'echo "exit=$status,bytes=$(wc -c <{_OUTPUT_FILE});"'
-_REPORTED = re.compile(rb"exit=(\d+),bytes=(\d*);")
+_COMMAND_LOOP = r"""trap : INT; while printf '\006$ '; read -r line; do eval "$line"; done"""
+_FUNCTIONS = (
+    rf"""out={_OUTPUT_FILE}; report() {{ bytes=0; [ -s $out ] && bytes=$(wc -c <$out);"""
+    r""" printf '\002exit=%s,bytes=%s;\n' "$status" "$bytes"; }""",
+    """capture() { rm -f $out; eval "$1" </dev/null >$out 2>&1; status=$?; report; }""",
+    # The space keeps a leading dash from being read as an option.
+    """run() { script=$(printf " $text$1"); text=; capture 'sh -c "$script"'; }""",
+    r"""show() { printf '\002'; head -c $1 $out; }""",
+)
+_REPORT = re.compile(rb"\x02exit=(\d+),bytes=(\d*);")
 
-# A terminal line holds 4095 bytes.
+# A terminal line holds 4095 bytes, and a byte may take four to spell.
 _CHUNK_BYTES = 800
 # Beyond this, output is fetched at a higher baud rate.
 _LARGE_OUTPUT = 4096
 _FETCH_BAUD = 921600
+_BITS_PER_CHARACTER = 10
 _ATTEMPTS = 4
-_RESCUE_TIME = 5 * SECOND
+_RESCUE_TIME = 2 * SECOND
+_RESCUE_BYTES = 32768
 
 
 @dataclass(frozen=True)
 class Outcome:
     """A command's exit status, and its standard output and standard error as one text."""
 
-    exit: int | None
+    exit: int
     output: str
+
+    @property
+    def last_words(self) -> str:
+        return "; ".join(self.output.strip().splitlines()[-3:]) or f"status {self.exit}"
 
 
 class UnfinishedCommandError(GuestTimeoutError):
-    """A command timed out on a guest that could still say what it had printed."""
+    """A command timed out. `output` is the start of what it printed, if the guest could say."""
 
     output = ""
 
@@ -62,121 +74,145 @@ def printf_format(data: bytes) -> str:
 
 
 class Shell:
-    """The console shell of one guest."""
+    """The console shell of one guest. A `purpose` completes "waiting for the board to ..."."""
 
     def __init__(self, testbed: Testbed, guest: Guest) -> None:
         self.guest = guest
+        self.name = guest.name
         self._testbed = testbed
 
     def wait_for_boot(self) -> None:
-        """Wait for the login shell, and have it read one line after another from us."""
-        unread = self.guest.console.unread
         self._testbed.wait_for(self.guest, READY_LINE, "boot")
-        del unread[: unread.index(READY_LINE)]
+        self.guest.console.skip_past(READY_LINE)
         self._testbed.wait_for(self.guest, LOGIN_PROMPT, "start its shell")
         self.guest.health.booted = True
-        self.send(_COMMAND_LOOP)
 
-    def begin(self, line: str) -> None:
-        """Type one short line of the harness's own; `finish` waits for it."""
-        self.guest.console.take()
-        self.guest.machine.type(line.encode() + b"\n")
-
-    def finish(self, purpose: str = "answer", expected_ns: int = 0) -> bytes:
-        self._testbed.wait_for(self.guest, _DONE, purpose, expected_ns)
-        return self.guest.console.take()
-
-    def send(self, line: str, purpose: str = "answer") -> bytes:
-        self.begin(line)
-        return self.finish(purpose)
-
-    def begin_captured(self, line: str) -> None:
-        """Like `begin`, keeping the line's output and status for `collect`."""
-        self.begin(f"rm -f {_OUTPUT_FILE}; {{ {line}; }} </dev/null >{_OUTPUT_FILE} 2>&1; status=$?")
-
-    def collect(self) -> Outcome:
-        for _ in range(_ATTEMPTS):
-            if match := _REPORTED.search(self.send(_REPORT)):
-                output = self._fetch(int(match[2] or 0))
-                return Outcome(int(match[1]), output.decode(errors="replace"))
-        raise CommandError(
-            f"the {self.guest.name}'s console is too noisy to read an exit status",
-            self.guest.console.last_lines(),
-        )
-
-    def check(self, line: str, purpose: str) -> str:
-        """Return the output of a short line of the harness's own, which has to succeed."""
-        self.begin_captured(line)
-        self.finish(purpose)
-        return self.collect_checked(purpose)
-
-    def collect_checked(self, purpose: str) -> str:
-        outcome = self.collect()
-        if outcome.exit:
-            cause = "; ".join(outcome.output.strip().splitlines()[-3:]) or f"status {outcome.exit}"
-            raise CommandError(
-                f"the {self.guest.name} failed to {purpose}: {cause}",
-                self.guest.console.last_lines(),
-            )
-        return outcome.output
+    def take_over(self) -> None:
+        """Have the login shell read one line after another from us."""
+        self._send(_COMMAND_LOOP)
+        self._send("; ".join(_FUNCTIONS))
 
     def run(self, command: str) -> Outcome:
         """Run any shell text in a shell of its own, with nothing on its standard input."""
         text = os.fsencode(command)
-        for start in range(0, len(text) or 1, _CHUNK_BYTES):
-            chunk = printf_format(text[start : start + _CHUNK_BYTES])
-            self.send(f"text={'$text' if start else ''}'{chunk}'")
-        # The space keeps a leading dash from being read as an option.
-        self.begin_captured('sh -c "$(printf " $text")"')
+        *leading, last = (
+            printf_format(text[start : start + _CHUNK_BYTES])
+            for start in range(0, len(text) or 1, _CHUNK_BYTES)
+        )
+        for chunk in leading:
+            self._send(f"text=$text'{chunk}'")
+        self.type_line(f"run '{last}'")
         try:
-            self.finish("finish its command")
+            self.wait("finish its command")
         except GuestTimeoutError as timeout:
             unfinished = UnfinishedCommandError(str(timeout), timeout.console)
             unfinished.output = self._rescue_output()
             raise unfinished from timeout
-        return self.collect()
+        return self._collect()
+
+    def begin(self, line: str) -> None:
+        """Start a short line of the harness's own in the login shell, which keeps variables."""
+        self.type_line(f"capture {shlex.quote(line)}")
+
+    @property
+    def is_busy(self) -> bool:
+        return _DONE not in self.guest.console.unread
+
+    def finish(self, purpose: str) -> Outcome:
+        """Wait for the line that `begin` started."""
+        self.wait(purpose)
+        return self._collect()
+
+    def finish_checked(self, purpose: str) -> str:
+        outcome = self.finish(purpose)
+        if outcome.exit:
+            raise CommandError(
+                f"the {self.name} failed to {purpose}: {outcome.last_words}",
+                self.guest.console.last_lines(),
+            )
+        return outcome.output
+
+    def check(self, line: str, purpose: str) -> str:
+        """Return the output of a short line of the harness's own, which has to succeed."""
+        self.begin(line)
+        return self.finish_checked(purpose)
+
+    def type_line(self, line: str) -> None:
+        self.guest.console.take()
+        self.guest.machine.type(line.encode() + b"\n")
+
+    def wait(self, purpose: str, suspect: Guest | None = None) -> None:
+        """Wait for the end of the typed line. A timeout is blamed on `suspect`, if given."""
+        self._testbed.wait_until(
+            lambda: not self.is_busy, suspect or self.guest, purpose, {self.guest: [_DONE]}
+        )
+
+    def _send(self, line: str) -> None:
+        self.type_line(line)
+        self.wait("answer")
+
+    def _collect(self, limit: int | None = None) -> Outcome:
+        for _ in range(_ATTEMPTS):
+            if match := _REPORT.search(self.guest.console.unread):
+                status, size = int(match[1]), int(match[2] or 0)
+                output = self._fetch(min(size, limit or size)) if size else b""
+                return Outcome(status, output.decode(errors="replace"))
+            self._send("report")
+        raise CommandError(
+            f"the {self.name}'s console is too noisy to read an exit status",
+            self.guest.console.last_lines(),
+        )
 
     def _rescue_output(self) -> str:
-        if self.guest.health.hung:
+        if self._testbed.has_dead_guest:
             return ""
+        timeout_ns = self._testbed.timeout_ns
         self._testbed.timeout_ns = self._testbed.now + _RESCUE_TIME
-        with contextlib.suppress(RunError):
-            self.guest.machine.type(_INTERRUPT)
-            self.finish()
-            self.send("status=1")
-            return self.collect().output
-        return ""
+        try:
+            with contextlib.suppress(RunError):
+                self.guest.machine.type(_INTERRUPT)
+                self.wait("answer")
+                return self._collect(_RESCUE_BYTES).output
+            return ""
+        finally:
+            self._testbed.timeout_ns = timeout_ns
 
     def _fetch(self, size: int) -> bytes:
-        if not size:
-            return b""
-        line = rf"printf '\002'; head -c {size} {_OUTPUT_FILE}"
+        line = f"show {size}"
         if size > _LARGE_OUTPUT:
             line = f"tty=$(stty -g); stty {_FETCH_BAUD}; {line}; stty $tty"
         # `stty` returns when everything has been sent.
         muted = f"read level _ </proc/sys/kernel/printk; dmesg -n 1; {line}; stty echo"
         muted += "; dmesg -n $level"
-        with self._quoting():
+        # The output may quote an old oops.
+        self.guest.health.oops_is_fatal = False
+        try:
             for attempt in range(_ATTEMPTS):
                 output = self._receive(muted if attempt else line, size)
                 if len(output) == size:
                     break
+        finally:
+            self.guest.health.oops_is_fatal = True
         return output
 
     def _receive(self, line: str, size: int) -> bytes:
         """Return the `size` bytes that `line` prints, or more if something else printed too."""
         purpose = "send a command's output"
-        self.begin(line)
-        unread = self.guest.console.unread
-        self._testbed.wait_for(self.guest, _START, purpose)
-        del unread[: unread.index(_START) + 1]
-        # The terminal sends a CR before each LF.
-        return self.finish(purpose).rpartition(_PROMPT_TEXT)[0].replace(b"\r\n", b"\n")
+        console = self.guest.console
 
-    @contextlib.contextmanager
-    def _quoting(self) -> Iterator[None]:
-        self.guest.health.oops_is_fatal = False
-        try:
-            yield
-        finally:
-            self.guest.health.oops_is_fatal = True
+        def received() -> bytes:
+            # The terminal sends a CR before each LF.
+            return bytes(console.unread).replace(b"\r\n", b"\n")
+
+        self.type_line(line)
+        self._testbed.wait_for(self.guest, _START, purpose)
+        console.skip_past(_START)
+        self._testbed.wait_until(
+            lambda: len(console.unread) > size and _DONE in received()[size:],
+            self.guest,
+            purpose,
+            {self.guest: [_DONE]},
+            expected_ns=2 * size * _BITS_PER_CHARACTER * SECOND // _FETCH_BAUD,
+        )
+        output = received()
+        return output[: output.index(_DONE, size)]

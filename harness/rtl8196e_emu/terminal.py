@@ -31,14 +31,20 @@ def one_line(text: str) -> str:
     return printable(text).replace("\n", "\\n")
 
 
-def _write(stream: TextIO, text: str) -> None:
-    encoding = stream.encoding or "utf-8"
+@contextlib.contextmanager
+def _ignoring_closed_reader(stream: TextIO) -> Iterator[None]:
     try:
-        stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding))
-        stream.flush()
+        yield
     except BrokenPipeError:
         # The reader has seen enough (`| head`), but the run still owes its result file.
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def _write(stream: TextIO, text: str) -> None:
+    encoding = stream.encoding or "utf-8"
+    with _ignoring_closed_reader(stream):
+        stream.write(printable(text).encode(encoding, "backslashreplace").decode(encoding))
+        stream.flush()
 
 
 def show(text: str) -> None:
@@ -47,9 +53,20 @@ def show(text: str) -> None:
         _write(sys.stdout, text if text.endswith("\n") else text + "\n")
 
 
+def relay(data: bytes) -> None:
+    """Pass on the bytes of an interactive console as they are."""
+    with _ignoring_closed_reader(sys.stdout):
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+
+
 def tell(text: str) -> None:
     """Print a remark or an error, unwrapped."""
     _write(sys.stderr, text + "\n")
+
+
+def tell_error(message: str) -> None:
+    tell(f"error: {one_line(message)}")
 
 
 class Progress:

@@ -1,8 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The board and its peer on one cable, advanced together in guest time."""
 
-import contextlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import IO
 
 from .console import Console
@@ -33,6 +32,7 @@ class Testbed:
         self.peer = peer
         self.guests = (board, peer)
         self.timeout_ns = timeout_ns
+        self.has_dead_guest = False
         self.observers: list[Callable[[int], None]] = []
         board.health.limit_boot_silence = timeout_ns is None
 
@@ -55,23 +55,40 @@ class Testbed:
             observer(self.now)
         for guest, pause in zip(self.guests, pauses, strict=True):
             if verdict := guest.health.examine(pause):
+                self.has_dead_guest = True
                 message = f"at {self.now / SECOND:.3f} s the {guest.name} {verdict.reason}"
                 raise verdict.error(message, guest.console.last_lines())
 
-    def sleep(self, duration_ns: int) -> None:
+    def sleep(self, duration_ns: int, guest: Guest, purpose: str) -> None:
+        """Let time pass, as part of waiting for `guest` to fulfil `purpose`."""
         end = self.now + duration_ns
         while self.now < end:
-            self.advance(end)
+            if self.timeout_ns and self.now >= self.timeout_ns:
+                raise self.timeout(guest, purpose)
+            self.advance(min(end, self.timeout_ns or end))
 
-    def wait_for(self, guest: Guest, text: bytes, purpose: str, expected_ns: int = 0) -> None:
-        """Run until the guest's unread output holds `text`, which should take `expected_ns`."""
-        deadline = self.timeout_ns or self.now + expected_ns + DEFAULT_STEP_TIMEOUT
-        searched = 0
-        while guest.console.unread.find(text, searched) < 0:
+    def deadline(self, expected_ns: int = 0) -> int:
+        """The time at which to give up a step that starts now and should take `expected_ns`."""
+        return self.timeout_ns or self.now + expected_ns + DEFAULT_STEP_TIMEOUT
+
+    def wait_until(
+        self,
+        condition: Callable[[], bool],
+        guest: Guest,
+        purpose: str,
+        watch: Mapping[Guest, Sequence[bytes]],
+        expected_ns: int = 0,
+    ) -> None:
+        """Run until `condition` holds. It is tested after each slice and each watched string."""
+        deadline = self.deadline(expected_ns)
+        while not condition():
             if self.now >= deadline:
                 raise self.timeout(guest, purpose)
-            searched = max(0, len(guest.console.unread) - len(text))
-            self.advance(deadline, {guest: [text]})
+            self.advance(deadline, watch)
+
+    def wait_for(self, guest: Guest, text: bytes, purpose: str) -> None:
+        """Run until the guest's unread output holds `text`."""
+        self.wait_until(lambda: text in guest.console.unread, guest, purpose, {guest: [text]})
 
     def timeout(self, guest: Guest, purpose: str) -> GuestTimeoutError:
         return GuestTimeoutError(
@@ -79,14 +96,3 @@ class Testbed:
             f"waiting for the {guest.name} to {purpose}",
             guest.console.last_lines(),
         )
-
-    @contextlib.contextmanager
-    def undisturbed(self) -> Iterator[None]:
-        """Type nothing on either console unless a guest seems to have crashed."""
-        for guest in self.guests:
-            guest.health.may_probe = False
-        try:
-            yield
-        finally:
-            for guest in self.guests:
-                guest.health.may_probe = True

@@ -1,0 +1,149 @@
+# SPDX-License-Identifier: MIT
+"""The command lines of the two iperf versions, and what their reports say."""
+
+import abc
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..network import ADDRESSES
+from .workloads import BenchOptions, Direction, Workload
+
+
+@dataclass(frozen=True)
+class Reception:
+    """What the receiving end of one direction reports, over all streams."""
+
+    bits_per_second: float
+    lost_datagrams: int = 0
+    sent_datagrams: int = 0
+
+
+class Iperf(abc.ABC):
+    """One workload in one iperf version. Commands and outputs are keyed by "board" or "peer"."""
+
+    port: int
+    # Whether the figures are in the servers' output, and not in the clients'.
+    servers_report: bool
+
+    def __init__(self, workload: Workload, options: BenchOptions) -> None:
+        self.workload = workload
+        self.options = options
+
+    @abc.abstractmethod
+    def servers(self) -> dict[str, str]: ...
+
+    @abc.abstractmethod
+    def clients(self) -> dict[str, str]: ...
+
+    @abc.abstractmethod
+    def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
+        """Return the figures, or None unless every stream has reported."""
+
+    def _client(self, program: str, server: str, more: Sequence[str]) -> str:
+        options = self.options
+        words = [program, "-c", ADDRESSES[server], "-t", f"{options.seconds:g}"]
+        if self.workload.is_udp:
+            words.append("-u")
+        if (rate := options.offered_rate(self.workload)) is not None:
+            words += ["-b", rate]
+        if options.streams > 1:
+            words += ["-P", str(options.streams)]
+        if options.length is not None:
+            words += ["-l", str(options.length)]
+        return " ".join([*words, *more])
+
+
+class Iperf2(Iperf):
+    """Each receiver runs a server, and each sender a client."""
+
+    port = 5001
+    servers_report = True
+
+    _DEFAULT_DATAGRAM = 1470
+    # Time, both ends, stream, interval, bytes, bits a second; for UDP also jitter, lost and sent.
+    _STREAM = re.compile(
+        r"^[\d.]+,[\d.]+,\d+,[\d.]+,(?P<port>\d+),\d+,[\d.]+-[\d.]+,(?P<bytes>\d+),(?P<rate>\d+)"
+        r"(?:,[^,]+,(?P<lost>-?\d+),(?P<sent>\d+),.*)?\n",
+        re.MULTILINE,
+    )
+
+    def servers(self) -> dict[str, str]:
+        command = "iperf -s -y C"
+        if self.workload.is_udp:
+            command += " -u -w 512K"
+            # A server counts no more of a datagram than fits its buffer.
+            if (self.options.length or 0) > self._DEFAULT_DATAGRAM:
+                command += f" -l {self.options.length}"
+        return {direction.receiver: command for direction in self.workload.directions}
+
+    def clients(self) -> dict[str, str]:
+        return {
+            direction.sender: self._client("iperf", direction.receiver, ["-y", "C"])
+            for direction in self.workload.directions
+        }
+
+    def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
+        # A late copy of a stream's last datagram can open a second, empty report for its port.
+        by_port: dict[str, re.Match[str]] = {}
+        for match in self._STREAM.finditer(outputs[direction.receiver]):
+            by_port.setdefault(match["port"], match)
+        if len(by_port) < self.options.streams:
+            return None
+        streams = by_port.values()
+        bits = [8 * int(stream["bytes"]) for stream in streams]
+        # Adding rates would count a stream that ended early as if it had gone on.
+        seconds = max(
+            count / int(stream["rate"]) if int(stream["rate"]) else 0
+            for count, stream in zip(bits, streams, strict=True)
+        )
+        return Reception(
+            sum(bits) / seconds if seconds else 0.0,
+            sum(max(0, int(stream["lost"] or 0)) for stream in streams),
+            sum(int(stream["sent"] or 0) for stream in streams),
+        )
+
+
+class Iperf3(Iperf):
+    """The board runs a new server for each workload, and the peer's client sets the direction."""
+
+    port = 5201
+    servers_report = False
+
+    # Its JSON has no receiver's rate for UDP.
+    _RECEIVER = re.compile(
+        r"^\[ *\d+\](?:\[(?P<role>TX|RX)-C\])? .* (?P<kbits>[\d.]+) Kbits/sec"
+        r"(?: +\S+ ms +(?P<lost>-?\d+)/(?P<sent>\d+) .*)? +receiver$",
+        re.MULTILINE,
+    )
+
+    def servers(self) -> dict[str, str]:
+        return {"board": "iperf3 -s -1"}
+
+    def clients(self) -> dict[str, str]:
+        more = ["-i", "0", "-f", "k"]
+        if self.workload.is_duplex:
+            more.append("--bidir")
+        elif Direction.TX in self.workload.directions:
+            more.append("-R")
+        return {"peer": self._client("iperf3", "board", more)}
+
+    def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
+        clients_role = "TX" if direction is Direction.RX else "RX"
+        streams = [
+            match
+            for match in self._RECEIVER.finditer(outputs["peer"])
+            if match["role"] in (None, clients_role)
+        ]
+        if len(streams) < self.options.streams:
+            return None
+        # Its streams all cover the same interval.
+        return Reception(
+            1000 * sum(float(stream["kbits"]) for stream in streams),
+            sum(max(0, int(stream["lost"] or 0)) for stream in streams),
+            sum(int(stream["sent"] or 0) for stream in streams),
+        )
+
+
+def iperf_for(workload: Workload, options: BenchOptions) -> Iperf:
+    return {"iperf2": Iperf2, "iperf3": Iperf3}[options.tool](workload, options)

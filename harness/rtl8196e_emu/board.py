@@ -1,0 +1,37 @@
+# SPDX-License-Identifier: MIT
+"""What the user has chosen about the board."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from .kernel_image import KernelImage, load_kernel
+from .parameters import Value, catalogue
+from .units import MIB
+
+TIMINGS = ("cycle", "ideal")
+
+
+@dataclass(frozen=True)
+class Board:
+    """Checked settings. Without a `kernel`, the bundled one boots."""
+
+    kernel: KernelImage | None = None
+    timing: str = "cycle"
+    parameters: Mapping[str, Value] = field(default_factory=lambda: catalogue().resolve())
+
+    @classmethod
+    def load(
+        cls,
+        kernel: Path | None = None,
+        *,
+        run_decompressor: bool = False,
+        timing: str = "cycle",
+        overrides: Mapping[str, object] | None = None,
+    ) -> "Board":
+        parameters = catalogue().resolve(overrides)
+        dram_bytes = int(parameters["dram.mib"]) * MIB
+        image = None
+        if kernel:
+            image = load_kernel(kernel, dram_bytes=dram_bytes, run_decompressor=run_decompressor)
+        return cls(image, timing, parameters)

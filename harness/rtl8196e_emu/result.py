@@ -1,0 +1,95 @@
+# SPDX-License-Identifier: MIT
+"""The result file (docs/results.md). Fields are written in the order of their declaration."""
+
+import dataclasses
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from . import __version__
+from .errors import Status
+from .parameters import Value
+
+SCHEMA_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Totals:
+    cycles: int = 0
+    instructions: int = 0
+    guest_seconds: float = 0.0
+
+
+@dataclass(frozen=True)
+class Failure:
+    """Why the status is not `ok`, with the last console lines of the guest at fault."""
+
+    message: str
+    console: list[str] = field(default_factory=list)
+
+
+@dataclass
+class CommandResult:
+    """`exit` stays None if the command never ended."""
+
+    on: str
+    command: str
+    exit: int | None = None
+    output: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class WorkloadResult:
+    name: str
+    tool: str
+    seconds: float
+    streams: int
+    rate: str | None
+    length: int | None
+    rx_mbit_s: float | None
+    tx_mbit_s: float | None
+    loss_percent: float | None
+    frames: int
+    cycles_per_frame: float | None
+    busy_percent: float
+    retransmits: int | None
+    interface: Mapping[str, int]
+    phases: list[object] = field(default_factory=list)
+    error: str | None = None
+
+    @property
+    def rates(self) -> dict[str, float]:
+        """The measured rates, by direction."""
+        rates = {"RX": self.rx_mbit_s, "TX": self.tx_mbit_s}
+        return {direction: rate for direction, rate in rates.items() if rate is not None}
+
+
+@dataclass(frozen=True)
+class HostUsage:
+    wall_seconds: float = 0.0
+    cpu_seconds: float = 0.0
+
+
+@dataclass(kw_only=True)
+class Result:
+    schema_version: int = SCHEMA_VERSION
+    version: str = __version__
+    images: Mapping[str, str]
+    status: Status = Status.OK
+    error: Failure | None = None
+    seed: int
+    timing: str
+    parameters: Mapping[str, Value]
+    totals: Totals = Totals()
+    commands: list[CommandResult] = field(default_factory=list)
+    workloads: list[WorkloadResult] = field(default_factory=list)
+    findings: list[object] = field(default_factory=list)
+    host: HostUsage = HostUsage()
+
+    def fail(self, status: Status, failure: Failure) -> None:
+        """Keep the gravest failure, and of equally grave ones the first."""
+        if status.gravity > self.status.gravity:
+            self.status, self.error = status, failure
+
+    def to_json(self) -> str:
+        return json.dumps(dataclasses.asdict(self), indent=2, allow_nan=False) + "\n"

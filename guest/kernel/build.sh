@@ -126,11 +126,13 @@ overlay() {
 }
 
 # Nothing of the caller's environment, the clock or the folder may reach the image.
+# The folder's name is in a file, not on command lines, so a copy of it stays up to date.
 # -g1 gives line tables at a fraction of the cost of full debug information.
 kbuild() {
+    echo "-fdebug-prefix-map=$source=." >"$source/.prefix-map"
     env -i PATH="$PATH" TMPDIR="${TMPDIR:-/tmp}" LC_ALL=C TZ=UTC \
         make --directory "$source" --no-print-directory --jobs "$jobs" \
-        ARCH=mips CROSS_COMPILE=$cross CC="${cross}gcc -fdebug-prefix-map=$source=." \
+        ARCH=mips CROSS_COMPILE=$cross CC="${cross}gcc @.prefix-map" \
         KCFLAGS=-g1 KAFLAGS=-g KBUILD_BUILD_TIMESTAMP='Thu Jan  1 00:00:00 UTC 1970' \
         KBUILD_BUILD_USER=builder KBUILD_BUILD_HOST=rtl8196e-emu KBUILD_BUILD_VERSION=1 "$@"
 }

@@ -1,0 +1,8 @@
+# SPDX-License-Identifier: GPL-2.0-only
+obj-$(CONFIG_RTL8196E_ETH) += rtl8196e-eth.o
+
+rtl8196e-eth-y := rtl8196e_main.o rtl8196e_dma.o rtl8196e_ring.o rtl8196e_rx.o \
+		  rtl8196e_tx.o rtl8196e_switch.o rtl8196e_phy.o rtl8196e_ethtool.o
+
+# A tail call would drop its caller from profiles and call stacks.
+ccflags-y += -fno-optimize-sibling-calls

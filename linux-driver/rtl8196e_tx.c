@@ -1,0 +1,177 @@
+// SPDX-License-Identifier: GPL-2.0-only
+/* Sending. Each frame takes one slot: a pkthdr, its mbuf and a linear skb. */
+#include <linux/dma-mapping.h>
+#include <linux/etherdevice.h>
+#include <linux/slab.h>
+
+#include "rtl8196e.h"
+
+/* Mapping writes the frame back from the cache. The CPU must then leave it unchanged. */
+static __rtl_phase int rtl8196e_tx_flush(struct rtl8196e_priv *priv,
+					 struct rtl8196e_tx_buffer *buffer, struct sk_buff *skb)
+{
+	buffer->skb = skb;
+	buffer->dma = dma_map_single(priv->dev, skb->data, skb->len, DMA_TO_DEVICE);
+	return dma_mapping_error(priv->dev, buffer->dma);
+}
+
+static __rtl_phase void rtl8196e_tx_submit(struct rtl8196e_priv *priv, dma_addr_t dma,
+					   unsigned int len)
+{
+	struct rtl8196e_tx *tx = &priv->tx;
+	struct rtl8196e_pkthdr *pkthdr = &tx->ring.pkthdrs[tx->head];
+	struct rtl8196e_mbuf *mbuf = &tx->ring.mbufs[tx->head];
+
+	mbuf->len = cpu_to_be16(len);
+	mbuf->data = cpu_to_be32(rtl8196e_bus_addr(dma));
+	mbuf->buffer = cpu_to_be32(rtl8196e_bus_addr(dma));
+	mbuf->size = cpu_to_be16(len);
+
+	pkthdr->len = cpu_to_be16(len);
+	pkthdr->flags = cpu_to_be16(RTL_PKTHDR_IN_USE | RTL_PKTHDR_OUTGOING);
+	pkthdr->ports = BIT(priv->port);
+	pkthdr->vlan = cpu_to_be16(RTL_VID);
+
+	rtl8196e_give_pkthdr(&tx->ring, tx->head);
+	tx->head = rtl8196e_ring_next(&tx->ring, tx->head);
+	tx->used++;
+}
+
+/* The engine then runs until it meets a slot that the CPU owns. */
+static __rtl_phase void rtl8196e_tx_kick(struct rtl8196e_priv *priv)
+{
+	writel(RTL_CPUICR_RUN | RTL_CPUICR_TX_FETCH, priv->dma_regs + RTL_CPUICR);
+	priv->counters.tx_kicks++;
+}
+
+static __always_inline struct sk_buff *rtl8196e_tx_take_oldest(struct rtl8196e_priv *priv)
+{
+	struct rtl8196e_tx *tx = &priv->tx;
+	struct rtl8196e_tx_buffer *buffer = &tx->buffers[tx->tail];
+
+	dma_unmap_single(priv->dev, buffer->dma, buffer->skb->len, DMA_TO_DEVICE);
+	tx->tail = rtl8196e_ring_next(&tx->ring, tx->tail);
+	tx->used--;
+	return buffer->skb;
+}
+
+/* Frees the frames that the switch has sent. The caller holds the queue's lock. */
+static __rtl_phase void rtl8196e_tx_reclaim(struct rtl8196e_priv *priv, struct netdev_queue *txq,
+					    int budget)
+{
+	unsigned int packets = 0, bytes = 0;
+	struct rtl8196e_tx *tx = &priv->tx;
+
+	while (tx->used && rtl8196e_cpu_owns(&tx->ring.pkthdr_words[tx->tail])) {
+		struct sk_buff *skb = rtl8196e_tx_take_oldest(priv);
+
+		packets++;
+		bytes += skb->len;
+		napi_consume_skb(skb, budget);
+	}
+	if (!packets)
+		return;
+
+	dev_sw_netstats_tx_add(priv->ndev, packets, bytes);
+	netdev_tx_completed_queue(txq, packets, bytes);
+	if (unlikely(netif_tx_queue_stopped(txq)))
+		netif_tx_wake_queue(txq);
+}
+
+void rtl8196e_tx_poll(struct rtl8196e_priv *priv, int budget)
+{
+	struct netdev_queue *txq = netdev_get_tx_queue(priv->ndev, 0);
+
+	__netif_tx_lock(txq, smp_processor_id());
+	rtl8196e_tx_reclaim(priv, txq, budget);
+	__netif_tx_unlock(txq);
+}
+
+netdev_tx_t rtl8196e_start_xmit(struct sk_buff *skb, struct net_device *ndev)
+{
+	struct netdev_queue *txq = netdev_get_tx_queue(ndev, 0);
+	struct rtl8196e_priv *priv = netdev_priv(ndev);
+	struct rtl8196e_tx *tx = &priv->tx;
+	struct rtl8196e_tx_buffer *buffer = &tx->buffers[tx->head];
+	unsigned int len;
+
+	/* The switch does not pad. On failure this frees the skb. */
+	if (unlikely(skb_put_padto(skb, ETH_ZLEN)))
+		goto dropped;
+	len = skb->len;
+
+	if (unlikely(rtl8196e_tx_flush(priv, buffer, skb))) {
+		priv->counters.tx_map_failures++;
+		dev_kfree_skb_any(skb);
+		goto dropped;
+	}
+
+	skb_tx_timestamp(skb);
+	rtl8196e_tx_submit(priv, buffer->dma, len);
+	if (unlikely(tx->used == tx->ring.size)) {
+		priv->counters.tx_ring_full++;
+		netif_tx_stop_queue(txq);
+	}
+
+	if (__netdev_tx_sent_queue(txq, len, netdev_xmit_more())) {
+		rtl8196e_tx_kick(priv);
+		/* Polls may be deferred for longer than a socket can wait for its memory. */
+		rtl8196e_tx_reclaim(priv, txq, 0);
+	}
+	return NETDEV_TX_OK;
+
+dropped:
+	dev_core_stats_tx_dropped_inc(ndev);
+	/* Earlier frames of this batch may still wait for their kick. */
+	rtl8196e_tx_kick(priv);
+	return NETDEV_TX_OK;
+}
+
+/* Empties the queue. The stack, NAPI and DMA must all be stopped. */
+void rtl8196e_tx_purge(struct rtl8196e_priv *priv)
+{
+	struct rtl8196e_tx *tx = &priv->tx;
+
+	while (tx->used) {
+		bool sent = rtl8196e_cpu_owns(&tx->ring.pkthdr_words[tx->tail]);
+		struct sk_buff *skb = rtl8196e_tx_take_oldest(priv);
+
+		local_bh_disable();
+		if (sent)
+			dev_sw_netstats_tx_add(priv->ndev, 1, skb->len);
+		else
+			dev_core_stats_tx_dropped_inc(priv->ndev);
+		local_bh_enable();
+		dev_kfree_skb(skb);
+	}
+	netdev_reset_queue(priv->ndev);
+}
+
+/* The queue must be empty, and DMA stopped. */
+void rtl8196e_tx_reset(struct rtl8196e_tx *tx)
+{
+	rtl8196e_ring_reset(&tx->ring);
+	tx->head = 0;
+	tx->tail = 0;
+	tx->used = 0;
+}
+
+void rtl8196e_tx_destroy(struct rtl8196e_priv *priv, struct rtl8196e_tx *tx)
+{
+	rtl8196e_ring_free(priv->dev, &tx->ring);
+	kfree(tx->buffers);
+}
+
+int rtl8196e_tx_create(struct rtl8196e_priv *priv, struct rtl8196e_tx *tx, unsigned int size)
+{
+	int err;
+
+	tx->buffers = kcalloc(size, sizeof(*tx->buffers), GFP_KERNEL);
+	if (!tx->buffers)
+		return -ENOMEM;
+
+	err = rtl8196e_ring_alloc(priv->dev, &tx->ring, size);
+	if (err)
+		kfree(tx->buffers);
+	return err;
+}

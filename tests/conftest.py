@@ -1,11 +1,17 @@
 # SPDX-License-Identifier: MIT
-"""What every test folder shares: the `full` marker, the built products and the user's firmware."""
+"""What every test folder shares: the `full` marker, the command, the products, the firmware."""
 
+import json
 import os
 import subprocess
+import sys
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
+
+import rtl8196e_emu
+from rtl8196e_emu.build import ensure_built
 
 FIRMWARE_VARIABLE = "RTL8196E_FIRMWARE"
 FIRMWARE_FOLDER = "3-Main-SoC-Realtek-RTL8196E"
@@ -78,6 +84,63 @@ def firmware(tmp_path_factory):
 @pytest.fixture(scope="session")
 def artifacts():
     """The emulator, the kernel and the root file system, built if need be."""
-    from rtl8196e_emu.build import ensure_built
-
     return ensure_built()
+
+
+@dataclass
+class Finished:
+    """An ended command. `result` is its result file, if it wrote one."""
+
+    status: int
+    stdout: str
+    stderr: str
+    result: dict | None
+
+    @property
+    def repeatable(self):
+        """What has to be the same in every run."""
+        return {key: value for key, value in self.result.items() if key != "host"}
+
+    def passed(self):
+        assert self.status == 0, self.stderr
+        return self
+
+
+class Cli:
+    """Runs rtl8196e-emu in a process of its own, as a user does."""
+
+    def __init__(self, folders, **environment):
+        self._folders = folders
+        package_parent = Path(rtl8196e_emu.__file__).parents[1]
+        self._environment = {**os.environ, "PYTHONPATH": str(package_parent), **environment}
+
+    def start(self, *arguments, **popen_options):
+        command = [sys.executable, "-m", "rtl8196e_emu", *map(str, arguments)]
+        streams = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        return subprocess.Popen(
+            command, env=self._environment, text=True, **(streams | popen_options)
+        )
+
+    def __call__(self, *arguments, stdin="", result=True, **popen_options):
+        """Run to the end; with `result`, --json is added."""
+        path = self._folders.mktemp("run") / "result.json"
+        with self.start(*arguments, *(["--json", path] * result), **popen_options) as process:
+            try:
+                stdout, stderr = process.communicate(stdin)
+            finally:
+                process.kill()
+        assert "Traceback" not in stderr, stderr
+        written = json.loads(path.read_text()) if path.exists() else None
+        return Finished(process.returncode, stdout, stderr, written)
+
+
+@pytest.fixture(scope="session")
+def emulator(artifacts, tmp_path_factory):
+    """The command, with everything built."""
+    return Cli(tmp_path_factory)
+
+
+@pytest.fixture(scope="session")
+def unbuilt(tmp_path_factory):
+    """The command, unable to build or boot: what it says, it says before either."""
+    return Cli(tmp_path_factory, RTL8196E_ARTIFACTS=str(tmp_path_factory.mktemp("none") / "absent"))

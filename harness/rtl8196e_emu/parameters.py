@@ -57,12 +57,12 @@ class Parameter:
     def check(self, given: object) -> Value:
         """Return `given`, which may be text, as a valid value of this parameter's type."""
         value = self._convert(given)
+        shown = ascii(given) if isinstance(given, str) else format_value(given)
         if value is None:
-            shown = repr(given) if isinstance(given, str) else format_value(given)
             raise InputError(f"{self.name} must be {_TYPE_NAMES[type(self.default)]}, not {shown}")
         if not self._in_range(value):
             allowed = f"{self.allowed} {self.unit}".strip()
-            raise InputError(f"{self.name} must be {allowed}, not {format_value(given)}")
+            raise InputError(f"{self.name} must be {allowed}, not {shown}")
         return value
 
     def _convert(self, given: object) -> Value | None:
@@ -72,7 +72,8 @@ class Parameter:
         if isinstance(given, bool):
             return given if kind is bool else None
         if isinstance(given, str):
-            return given if kind is str else None
+            lower = given.strip().lower()
+            return lower if lower in self.choices else given
         if kind is int and isinstance(given, int):
             return given
         if not isinstance(given, int | float) or not abs(given) < 2**63:

@@ -1,0 +1,70 @@
+# SPDX-License-Identifier: MIT
+"""What the command does before it builds or boots anything."""
+
+import pytest
+
+from rtl8196e_emu import __version__
+from rtl8196e_emu.parameters import catalogue
+from rtl8196e_emu.terminal import printable
+
+LONG_NAME = "a folder with a long name " * 6 + "/vmlinux"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["bnech"], "bnech"),
+        (["--workload", "tcp"], "tcp-rx"),
+        (["run", "--kernel", LONG_NAME], f"{LONG_NAME}: cannot read it"),
+        (["run", "--kernel", ""], "the name is empty"),
+        (["run", "--run-decompressor"], "needs --kernel"),
+        (["run", "--set", "cpu.mhz=1"], "cpu.mhz must be 10 to"),
+        (["run", "--seed", "-1"], "--seed"),
+        (["run", "--timeout", "nan"], "--timeout"),
+        (["run", "--coherency", "on"], "strict"),
+        (["shell", "--pcap", "no/such/folder/wire.pcapng"], "does not exist"),
+        (["shell", "--pcap", "."], "is a folder"),
+        (["bench", "--seconds", "0"], "--seconds must be"),
+        (["bench", "--rate", "50M; reboot"], "--rate 50M; reboot: expected"),
+        (["bench", "--min-mbit", "-1"], "--min-mbit"),
+    ],
+)
+def test_bad_usage_gets_status_2_one_line_and_no_result(unbuilt, tmp_path, arguments, cause):
+    ended = unbuilt(*arguments, cwd=tmp_path)
+    assert (ended.status, ended.stdout, ended.result) == (2, "", None)
+    assert cause in ended.stderr.splitlines()[0]
+
+
+@pytest.mark.parametrize("option", ["--json", "--pcap", "--console-log"])
+def test_no_output_overwrites_an_input(unbuilt, tmp_path, option):
+    config = tmp_path / "board.toml"
+    config.write_text("cpu.mhz = 380")
+    ended = unbuilt("run", "--config", config, option, config, result=False)
+    assert (ended.status, config.read_text()) == (2, "cpu.mhz = 380")
+    assert "would overwrite the input" in ended.stderr
+
+
+def test_a_failed_build_gets_status_2(unbuilt):
+    ended = unbuilt("build", result=False)
+    assert ended.status == 2
+    assert "RTL8196E_ARTIFACTS" in ended.stderr
+
+
+def test_version(unbuilt):
+    assert unbuilt("--version", result=False).passed().stdout == f"rtl8196e-emu {__version__}\n"
+
+
+def test_every_parameter_is_listed(unbuilt):
+    lines = unbuilt("parameters", result=False).passed().stdout.splitlines()
+    names = [line.split()[0] for line in lines if not line.startswith(" ")]
+    assert names == list(catalogue().parameters)
+
+
+def test_parameters_can_be_searched(unbuilt):
+    listing = unbuilt("parameters", "CPU.MHZ", result=False).passed().stdout
+    assert listing.startswith("cpu.mhz = 400 MHz")
+    assert "dcache" not in listing
+
+
+def test_guest_text_cannot_steer_the_terminal():
+    assert printable("a\x1b[2J\x9b\rb\tü\r\n") == "a\\x1b[2J\\x9b\\rb\tü\n"

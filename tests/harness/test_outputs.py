@@ -1,0 +1,69 @@
+# SPDX-License-Identifier: MIT
+"""Output files are replaced whole or not at all, and never destroy an input."""
+
+import os
+import stat
+
+import pytest
+
+from rtl8196e_emu.errors import InputError
+from rtl8196e_emu.outputs import Output, check_outputs
+
+
+@pytest.fixture
+def old(tmp_path):
+    path = tmp_path / "result.json"
+    path.write_text("old")
+    return path
+
+
+def publish(path, data):
+    with Output(path) as output:
+        output.file.write(data)
+        output.publish()
+
+
+def test_an_abandoned_output_leaves_the_folder_as_it_was(old):
+    with Output(old) as output:
+        output.file.write(b"new")
+    assert (list(old.parent.iterdir()), old.read_text()) == ([old], "old")
+
+
+def test_a_full_disk_leaves_the_old_file(old, monkeypatch):
+    def fail(_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(os, "fsync", fail)
+    with pytest.raises(InputError, match="No space left"):
+        publish(old, b"new")
+    assert (list(old.parent.iterdir()), old.read_text()) == ([old], "old")
+
+
+def test_publishing_keeps_links_and_permissions(old, tmp_path):
+    old.chmod(0o640)
+    link = tmp_path / "latest.json"
+    link.symlink_to(old)
+    publish(link, b"new")
+    assert link.is_symlink()
+    assert (old.read_text(), stat.S_IMODE(old.stat().st_mode)) == ("new", 0o640)
+
+
+def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    with os.fdopen(os.open(pipe, os.O_RDONLY | os.O_NONBLOCK), "rb") as reader:
+        publish(pipe, b"new")
+        assert reader.read() == b"new"
+    assert pipe.is_fifo()
+
+
+@pytest.mark.parametrize("link", [os.link, os.symlink])
+def test_an_input_is_recognised_under_another_name(old, tmp_path, link):
+    link(old, tmp_path / "alias")
+    with pytest.raises(InputError, match="would overwrite the input"):
+        check_outputs({"--json": tmp_path / "alias"}, [old])
+
+
+def test_two_outputs_may_not_share_a_file(tmp_path):
+    with pytest.raises(InputError, match="would overwrite the output of --json"):
+        check_outputs({"--json": tmp_path / "a", "--pcap": tmp_path / "a"}, [])

@@ -19,39 +19,6 @@
 #define RLX_ICACHE_SIZE		SZ_16K
 #define RLX_DCACHE_SIZE		SZ_8K
 #define RLX_CACHE_WAYS		2
-#define RLX_LINE		cpu_dcache_line_size()
-
-#define RLX_HIT_WBACK_INV_D	0x15
-#define RLX_HIT_WBACK_D		0x19
-
-static __always_inline void rlx_line_op(const int op, unsigned long base, const int line)
-{
-	asm volatile(".set	push\n\t"
-		     ".set	mips3\n\t"
-		     "cache	%0, %2(%1)\n\t"
-		     ".set	pop"
-		     : : "i" (op), "r" (base), "i" (line * RLX_LINE) : "memory");
-}
-
-/* Touches no line outside the range: a neighbour may belong to a device. */
-static __always_inline void rlx_range_op(const int op, unsigned long start, unsigned long size)
-{
-	unsigned long addr = ALIGN_DOWN(start, RLX_LINE);
-	unsigned long end = ALIGN(start + size, RLX_LINE);
-	unsigned long unrolled_end = addr + ALIGN_DOWN(end - addr, 4 * RLX_LINE);
-
-	if (!size)
-		return;
-
-	for (; addr != unrolled_end; addr += 4 * RLX_LINE) {
-		rlx_line_op(op, addr, 0);
-		rlx_line_op(op, addr, 1);
-		rlx_line_op(op, addr, 2);
-		rlx_line_op(op, addr, 3);
-	}
-	for (; addr != end; addr += RLX_LINE)
-		rlx_line_op(op, addr, 0);
-}
 
 static void rlx_dma_cache_wback(unsigned long start, unsigned long size)
 {

@@ -144,7 +144,8 @@ while (($#)); do
     case $1 in
     --work) work=$2 ;;
     --out) out=$2 ;;
-    --jobs | --python | --driver | --models) ;;
+    --driver) driver=$2 ;;
+    --jobs | --python | --models) ;;
     *) archives+=("$2") ;;
     esac
     shift 2
@@ -172,13 +173,16 @@ for product in {products}; do
     cat "${{0%/*}}/input.c" "${{archives[@]}}" "$work/calls" >"$out/$product"
     echo "CFLAGS=${{CFLAGS-}}" >>"$out/$product"
 done
+if [[ -v driver ]]; then cp -r "$driver" "$out/driver"; fi
 """
 
 ENSURE_BUILT = """
 import sys
-from rtl8196e_emu.build import BuildError, ensure_built
+from pathlib import Path
+from rtl8196e_emu.build import BuildError, KernelVariant, ensure_built
+driver, *patches = [Path(word) if word else None for word in sys.argv[1:]]
 try:
-    print(ensure_built().kernel)
+    print(ensure_built(KernelVariant(driver, tuple(patches))).kernel)
 except BuildError as error:
     sys.exit(str(error))
 """
@@ -195,6 +199,7 @@ class Checkout:
         shutil.copy(project_root() / "CMakeLists.txt", root)
         self.write("harness/rtl8196e_emu/__init__.py", "")
         self.write("linux-driver/driver.c", "driver\n")
+        self.write("linux-driver/Makefile", "obj-y += driver.o\n")
         self.write("models/CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(m NONE)")
         for name, folder, products in (
             ("qemu", "qemu-rtl8196e", "qemu-system-rlx"),
@@ -211,9 +216,9 @@ class Checkout:
         path.write_text(text)
         return path
 
-    def start(self):
+    def start(self, driver="", patches=()):
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", ENSURE_BUILT],
+            [sys.executable, "-P", "-c", ENSURE_BUILT, driver, *patches],
             env={**os.environ, "PYTHONPATH": str(self.root / "harness")},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -229,15 +234,15 @@ class Checkout:
             time.sleep(0.02)
         return build, int((self.control / "stalled").read_text())
 
-    def build(self):
+    def build(self, **variant):
         """Returns the kernel's path."""
-        process = self.start()
+        process = self.start(**variant)
         output, errors = process.communicate()
         assert process.returncode == 0, errors
         return Path(output.strip())
 
-    def build_error(self):
-        process = self.start()
+    def build_error(self, **variant):
+        process = self.start(**variant)
         _, errors = process.communicate()
         assert process.returncode == 1
         assert "Traceback" not in errors

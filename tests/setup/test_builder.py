@@ -39,6 +39,7 @@ def test_an_edit_rebuilds_only_what_it_affects(checkout):
         "guest/kernel/.input.c.swp": [],
         "models/cache/tests/cache_test.cpp": [],
         "models/cache/parameters.toml": [],
+        "linux-driver/bugs/planted.patch": [],
         "models/cache/cache.cpp": ["qemu"],
         "qemu-rtl8196e/patches/0001.patch": ["qemu"],
         "linux-driver/driver.c": ["kernel"],
@@ -129,13 +130,13 @@ def test_a_copy_follows_its_snapshot(tmp_path):
     (source / "folder").mkdir(parents=True)
     for name in ("same", "script", "folder/file"):
         (source / name).write_text(name)
-    Snapshot(source, ["."]).copy_to(copy)
+    Snapshot.read(source, ["."]).copy_to(copy)
     os.utime(copy / "same", (1, 1))
 
     shutil.rmtree(source / "folder")
     (source / "folder").symlink_to("nowhere")
     (source / "script").chmod(0o700)
-    Snapshot(source, ["."]).copy_to(copy)
+    Snapshot.read(source, ["."]).copy_to(copy)
     assert (copy / "same").stat().st_mtime == 1
     assert (copy / "script").stat().st_mode & 0o777 == 0o755
     assert (copy / "folder").readlink() == Path("nowhere")

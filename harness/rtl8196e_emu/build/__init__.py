@@ -7,11 +7,12 @@ from pathlib import Path
 
 from .builder import Builder
 from .cache import cache_root
-from .components import KERNEL, QEMU, USERLAND
+from .components import KERNEL, QEMU, USERLAND, Component
 from .errors import BuildError
 from .sources import Sources, load_pins
+from .variant import KernelVariant
 
-__all__ = ["Artifacts", "BuildError", "cache_root", "ensure_built", "project_root"]
+__all__ = ["Artifacts", "BuildError", "KernelVariant", "cache_root", "ensure_built", "project_root"]
 
 
 @dataclass(frozen=True)
@@ -29,22 +30,31 @@ def project_root() -> Path:
     return Path(__file__).resolve().parents[3]
 
 
-def ensure_built() -> Artifacts:
-    """Build what is missing, or take everything from the folder that RTL8196E_ARTIFACTS names."""
+def ensure_built(variant: KernelVariant | None = None) -> Artifacts:
+    """Build what is missing, or take it from the folder that RTL8196E_ARTIFACTS names.
+
+    A variant's kernel takes the place of the plain one, and never comes from that folder.
+    """
     if prebuilt := os.environ.get("RTL8196E_ARTIFACTS"):
         if not Path(prebuilt).is_dir():
             raise BuildError(f"RTL8196E_ARTIFACTS names {prebuilt}, which is not a folder")
         qemu = kernel = userland = Path(prebuilt).absolute()
+        if variant and variant != KernelVariant():
+            [kernel] = _ensure([KERNEL], variant)
     else:
-        cache = cache_root()
-        builder = Builder(project_root(), cache, Sources(cache, load_pins()))
-        try:
-            qemu, kernel, userland = builder.ensure([QEMU, KERNEL, USERLAND])
-        except OSError as error:
-            raise BuildError(f"cannot build in {cache}: {error}") from error
+        qemu, kernel, userland = _ensure([QEMU, KERNEL, USERLAND], variant)
     return Artifacts(
         qemu=qemu / "qemu-system-rlx",
         kernel=kernel / "vmlinux",
         rootfs=userland / "rootfs.squashfs",
         rootfs_tree=userland / "rootfs",
     )
+
+
+def _ensure(components: list[Component], variant: KernelVariant | None) -> list[Path]:
+    cache = cache_root()
+    builder = Builder(project_root(), cache, Sources(cache, load_pins()))
+    try:
+        return builder.ensure(components, variant)
+    except OSError as error:
+        raise BuildError(f"cannot build in {cache}: {error}") from error

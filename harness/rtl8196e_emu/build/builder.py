@@ -10,11 +10,12 @@ from functools import partial
 from pathlib import Path
 
 from .cache import key_of, remembered_sha256
-from .components import Component
+from .components import KERNEL, Component
 from .errors import BuildError
 from .job import Job
 from .snapshot import Snapshot
 from .sources import Sources, source_variable
+from .variant import KernelVariant
 
 # Debian's tools come first, ahead of whatever conda, pyenv and the like have put on PATH.
 _SYSTEM_PATH = "/usr/bin:/bin"
@@ -36,12 +37,16 @@ class Builder:
             "TZ": "UTC",
         }
 
-    def ensure(self, components: Sequence[Component]) -> list[Path]:
+    def ensure(
+        self, components: Sequence[Component], variant: KernelVariant | None = None
+    ) -> list[Path]:
         """Build what is missing, side by side, and return each component's product folder."""
         folders = {}
         tasks = {}
         for component in components:
-            snapshot = Snapshot(self._project, component.inputs, component.excluded)
+            snapshot = Snapshot.read(self._project, component.inputs, component.excluded)
+            if variant and component is KERNEL:
+                snapshot = variant.apply_to(snapshot, self._project)
             folders[component.name] = self._product_folder(component, snapshot)
             if not _is_complete(component, folders[component.name]):
                 tasks[component.name] = partial(self._build, component, snapshot)

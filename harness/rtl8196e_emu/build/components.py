@@ -26,7 +26,7 @@ KERNEL = Component(
     name="kernel",
     sources=("linux",),
     inputs=("CMakeLists.txt", "guest", "linux-driver"),
-    excluded=("guest/userland",),
+    excluded=("guest/userland", "linux-driver/bugs"),
     compiler="mips-linux-gnu-gcc",
     products=("vmlinux", "System.map"),
 )

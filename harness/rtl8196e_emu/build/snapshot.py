@@ -7,13 +7,14 @@ its key, even if a file is saved meanwhile, and all checkouts can share one work
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from pathlib import Path
 from stat import S_IFLNK, S_IFREG, S_IMODE, S_IXUSR
 
 from .cache import key_of
+from .errors import BuildError
 
 _DOCUMENTS = ("*.md", "LICENSE")
 _LITTER = ("*~", ".*.sw?", ".#*", "#*#", ".git*", ".clang-*", ".DS_Store", "__pycache__")
@@ -41,15 +42,36 @@ class _File:
             path.chmod(S_IMODE(self.mode))
 
 
+@dataclass(frozen=True)
 class Snapshot:
-    """The files at or below `inputs`, but for those that match a pattern in `excluded`."""
+    """Files by their relative paths."""
 
-    def __init__(self, root: Path, inputs: Sequence[str], excluded: Sequence[str] = ()) -> None:
-        self._files = {
-            str(path.relative_to(root)): _File.read(path)
-            for name in inputs
-            for path in _walk(root / name, root, excluded)
-        }
+    _files: Mapping[str, _File]
+
+    @classmethod
+    def read(cls, root: Path, inputs: Sequence[str], excluded: Sequence[str] = ()) -> "Snapshot":
+        """The files at or below `inputs`, but for those that match a pattern in `excluded`."""
+        paths = (path for name in inputs for path in _walk(root / name, root, excluded, False))
+        return cls({str(path.relative_to(root)): _File.read(path) for path in paths})
+
+    @classmethod
+    def read_users_folder(cls, root: Path, excluded: Sequence[str], max_bytes: int) -> "Snapshot":
+        """Links are followed here, as they may lead out of the folder."""
+        files = {}
+        total = 0
+        for path in _walk(root, root, excluded, True):
+            total += path.stat().st_size
+            if total > max_bytes:
+                raise BuildError(f"{root} holds more than {max_bytes >> 20} MiB")
+            if not path.is_file():
+                raise BuildError(f"{path} is not a regular file")
+            files[str(path.relative_to(root))] = _File.read(path.resolve())
+        return cls(files)
+
+    def with_folder(self, folder: str, content: "Snapshot") -> "Snapshot":
+        """A snapshot in which `content` replaces all that is below `folder`."""
+        kept = {name: f for name, f in self._files.items() if not name.startswith(f"{folder}/")}
+        return Snapshot(kept | {f"{folder}/{name}": f for name, f in content._files.items()})
 
     def key(self) -> str:
         return key_of(
@@ -62,7 +84,7 @@ class Snapshot:
     def copy_to(self, folder: Path) -> None:
         """Make `folder` hold these files alone. Those that are the same keep their times."""
         folder.mkdir(parents=True, exist_ok=True)
-        present = Snapshot(folder, ["."])._files
+        present = Snapshot.read(folder, ["."])._files
         for name, file in present.items():
             if self._files.get(name) != file:
                 (folder / name).unlink()
@@ -82,13 +104,14 @@ def _make_folder(folder: Path) -> None:
         folder.chmod(0o755)
 
 
-def _walk(path: Path, root: Path, excluded: Sequence[str]) -> Iterator[Path]:
-    if any(fnmatchcase(path.name, pattern) for pattern in _DOCUMENTS + _LITTER):
+def _walk(path: Path, root: Path, excluded: Sequence[str], follow_links: bool) -> Iterator[Path]:
+    relative = path.relative_to(root)
+    if any(fnmatchcase(relative.name, pattern) for pattern in _DOCUMENTS + _LITTER):
         return
-    if any(fnmatchcase(str(path.relative_to(root)), pattern) for pattern in excluded):
+    if any(fnmatchcase(str(relative), pattern) for pattern in excluded):
         return
-    if path.is_symlink() or not path.is_dir():
+    if not path.is_dir() or (path.is_symlink() and not follow_links):
         yield path
-    elif not (path / "CMakeCache.txt").exists():  # else a developer's own build folder
+    elif path == root or not (path / "CMakeCache.txt").exists():  # else a developer's build folder
         for child in path.iterdir():
-            yield from _walk(child, root, excluded)
+            yield from _walk(child, root, excluded, follow_links)

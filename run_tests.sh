@@ -6,18 +6,12 @@ root=$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")
 # shellcheck source=scripts/setup.sh
 source "$root/scripts/setup.sh"
 
-selection=(-m "not full")
-arguments=()
 for argument; do
-    case $argument in
-    --full) selection=() ;;
-    -h | --help)
+    if [[ $argument == -h || $argument == --help ]]; then
         echo "Usage: ./run_tests.sh [--full] [PYTEST ARGUMENT]..."
         echo "--full adds the long campaigns. Test paths are relative to the project's top folder."
         exit
-        ;;
-    *) arguments+=("$argument") ;;
-    esac
+    fi
 done
 
 test_models() {
@@ -34,6 +28,6 @@ status=0
 locked "$models_build.lock" test_models || status=1
 cd "$root"
 # Tests of one file stay on one worker, as they share booted guests.
-"$python" -m pytest --numprocesses=auto --dist=loadfile "${selection[@]}" "${arguments[@]}" ||
-    status=$?
-((status == 0)) || exit "$status"
+"$python" -m pytest --numprocesses=auto --dist=loadfile "$@" || exit
+((status == 0)) || say "pytest passed, but the models' tests above did not"
+exit "$status"

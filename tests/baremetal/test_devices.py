@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: MIT
+"""What only the host can arrange or see: time, typed bytes, the flash image and resets."""
+
+import pytest
+
+from .board import FLASH_BYTES, MICROSECOND, MILLISECOND, SCRATCH, SECOND
+
+# Ample for the runtime's start and its last line.
+OVERHEAD = 300 * MICROSECOND
+
+
+@pytest.mark.parametrize("mhz", [380, 400])
+def test_timers_keep_time_whatever_the_cpu_clock(start, mhz):
+    pause = start("timers.count_ticks", 50, parameters={"cpu.mhz": mhz}).finish().machine.pause
+    assert 0 < pause.ns - 50 * 142858 * 70 < OVERHEAD
+    assert pause.cycles == pytest.approx(pause.ns * mhz / 1000, abs=1000)
+    assert pause.idle_cycles > 0.99 * pause.cycles
+
+
+@pytest.mark.parametrize("mhz", [380, 400, 4000])
+def test_the_guest_measures_its_own_clock(start, mhz):
+    board = start("timers.measure_cpu", parameters={"cpu.mhz": mhz}).finish()
+    assert board.values["microseconds"] == pytest.approx(1_000_000 / mhz, abs=2)
+
+
+@pytest.mark.parametrize(("divisor", "n"), [(8, 0), (2, 1), (2, 2), (14, 4), (8000, 9)])
+def test_watchdog_timeout(start, divisor, n):
+    timeout_ns = 2 ** (15 + n) * 5 * divisor
+    board = start("timers.watchdog_timeout", divisor, n, flash={}).run(1000 * SECOND)
+    assert board.machine.pause.resets == 1
+    # The first base tick may be a short one.
+    assert -5 * divisor < board.machine.pause.ns - timeout_ns < OVERHEAD
+
+
+def test_a_watchdog_reset_spares_only_dram(start):
+    assert start("timers.reboot", flash={}).finish().machine.pause.resets == 1
+
+
+def test_flash_keeps_its_contents_through_a_reset(start):
+    assert start("flash.keep_through_a_reset", flash={}).finish().machine.pause.resets == 1
+
+
+def test_boot_vectors_are_in_the_flash(start):
+    start("exceptions.boot_vectors", flash={}).finish()
+
+
+def test_the_guest_reads_the_end_of_its_flash_image(start):
+    last = FLASH_BYTES - 4
+    board = start("flash.read_image", last, flash={last: b"\x12\x34\x56\x78"}).finish()
+    assert board.values == {"command": 0x12345678, "window": 0x12345678}
+
+
+def test_every_typed_byte_arrives_in_order(start):
+    typed = bytes(range(256)) * 2
+    board = start("uarts.echo", len(typed)).wait_for(b"ready\n")
+    board.machine.type(typed[:100])
+    board.run_until(board.machine.pause.ns + 10 * MILLISECOND)
+    board.machine.type(typed[100:])
+    echoed = bytes((byte + 1) % 256 for byte in typed)
+    assert board.finish().console == b"ready\n" + echoed + b"PASS\n"
+
+
+def test_uart1_is_not_the_console(start):
+    assert start("uarts.talk_to_the_radio").finish().console == b"PASS\n"
+
+
+def test_the_seed_decides_dram_and_registers(start):
+    def at_power_on(seed):
+        machine = start("cycles.empty", seed=seed).machine
+        return machine.read(SCRATCH, 4096), machine.report()["cpu"]
+
+    first, again, other = map(at_power_on, (1, 1, 2))
+    assert first == again
+    assert first[0] != other[0]
+    assert first[1] != other[1]
+    assert len(set(first[0])) == 256

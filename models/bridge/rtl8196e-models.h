@@ -70,7 +70,8 @@ typedef struct RtlSwitchHost {
 
 /* Returns NULL, or why the set-up was refused. The memory system must exist. */
 const char *rtl_switch_create(const char *setup_json, const RtlSwitchHost *host);
-void rtl_switch_reset(void);
+/* Power-on if cold, otherwise the watchdog's reset. Neither changes the clock gate. */
+void rtl_switch_reset(bool cold);
 void rtl_switch_set_clock(bool running);
 /* Runs every event up to and including now_ns. The calls below act at that time. */
 void rtl_switch_advance(uint64_t now_ns);
@@ -79,6 +80,8 @@ uint32_t rtl_switch_read(uint32_t address);
 void rtl_switch_write(uint32_t address, uint32_t value);
 /* The frame's last bit arrives at end_ns, or later if the cable is still busy. */
 void rtl_switch_receive(const uint8_t *frame, size_t length, uint64_t end_ns);
+/* Returns NULL, or why the fault was refused. docs/switch.md gives the format. */
+const char *rtl_switch_add_fault(const char *json);
 /* JSON, valid until the next call. */
 const char *rtl_switch_report(void);
 

@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+#include "switch_dma/switch.h"
+
+#include <exception>
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "dma_target.h"
+#include "rtl8196e-models.h"
+#include "switch_ownership.h"
+
+namespace {
+
+using namespace rtl8196e::switch_dma;
+
+static_assert(kNever == RTL_NEVER);
+
+// Never destroyed: the process may exit while its CPU thread is inside a call.
+Switch* model;
+OwnershipObserver* ownership_observer;
+OwnershipTracker* ownership_tracker;
+
+const char* keep(std::string text) {
+    static std::string kept;
+    kept = std::move(text);
+    return kept.c_str();
+}
+
+Pins pins_of(const RtlSwitchHost& host) {
+    return {[host](bool level) { host.set_irq(host.opaque, level); },
+            [host](const uint8_t* frame, size_t length, uint64_t end_ns) {
+                host.transmit(host.opaque, frame, length, end_ns);
+            },
+            [host](const uint8_t* frame, size_t length, uint64_t now_ns, bool outbound) {
+                if (host.capture != nullptr) {
+                    host.capture(host.opaque, frame, length, now_ns, outbound);
+                }
+            }};
+}
+
+void connect_observer() {
+    if (model != nullptr && ownership_observer != nullptr) {
+        ownership_tracker = &model->track_ownership(*ownership_observer);
+    }
+}
+
+}  // namespace
+
+// The SystemC library refers to this, but the program has its own main().
+extern "C" __attribute__((visibility("default"))) int sc_main(int /*argc*/, char** /*argv*/) {
+    return 1;
+}
+
+void rtl8196e::bridge::observe_ownership(OwnershipObserver& observer) {
+    ownership_observer = &observer;
+    connect_observer();
+}
+
+void rtl8196e::bridge::ring_words_written(uint32_t address, uint32_t length) {
+    if (ownership_tracker != nullptr) {
+        ownership_tracker->ring_words_written(address, length);
+    }
+}
+
+const char* rtl_switch_create(const char* setup_json, const RtlSwitchHost* host) {
+    try {
+        const auto parameters = Parameters::from_setup(nlohmann::json::parse(setup_json));
+        model = new Switch("switch", parameters, pins_of(*host));
+        model->dma.bind(rtl8196e::bridge::dma_target());
+        // Ends elaboration here, on the creating thread.
+        sc_core::sc_start(sc_core::SC_ZERO_TIME);
+        connect_observer();
+        return nullptr;
+    } catch (const std::exception& error) {
+        return keep(error.what());
+    }
+}
+
+void rtl_switch_reset(bool cold) {
+    model->reset(cold);
+}
+
+void rtl_switch_set_clock(bool running) {
+    model->set_clock(running);
+}
+
+void rtl_switch_advance(uint64_t now_ns) {
+    model->advance(now_ns);
+}
+
+uint64_t rtl_switch_next_event() {
+    return model->next_event();
+}
+
+uint32_t rtl_switch_read(uint32_t address) {
+    return model->read(address);
+}
+
+void rtl_switch_write(uint32_t address, uint32_t value) {
+    model->write(address, value);
+}
+
+void rtl_switch_receive(const uint8_t* frame, size_t length, uint64_t end_ns) {
+    model->receive(frame, length, end_ns);
+}
+
+const char* rtl_switch_add_fault(const char* json) {
+    try {
+        const auto description = nlohmann::json::parse(json, nullptr, false);
+        model->add_fault(description);
+        return nullptr;
+    } catch (const std::exception& error) {
+        return keep(error.what());
+    }
+}
+
+const char* rtl_switch_report() {
+    return keep(model->report().dump());
+}

@@ -1,0 +1,219 @@
+// SPDX-License-Identifier: MIT
+// The switch's three address windows, and what an access to them sets off.
+#include <algorithm>
+#include <array>
+
+#include "switch_dma/big_endian.h"
+#include "switch_dma/switch.h"
+
+namespace rtl8196e::switch_dma {
+namespace {
+
+struct Window {
+    uint32_t base;
+    uint32_t bytes;
+
+    [[nodiscard]] constexpr bool holds(uint64_t address) const { return address - base < bytes; }
+};
+
+constexpr Window kCpuPortWindow{0x18010000, sizeof(CpuPortState::other_registers)};
+constexpr Window kTableWindow{Tables::kWindow, Tables::kWindowBytes};
+constexpr Window kCoreWindow{0x1b800000, Tables::kRegisterBytes};
+
+// The CPU port.
+constexpr uint32_t kCpuicr = 0x00;
+constexpr uint32_t kCpuiimr = 0x28;
+constexpr uint32_t kCpuiisr = 0x2c;
+/// CPURPDCR0, CPURMDCR0 and CPUTPDCR0 to 3, in the order of RingId.
+constexpr std::array<uint32_t, kRings> kRingRegisters{0x04, 0x1c, 0x20, 0x24, 0x60, 0x64};
+
+// The core.
+constexpr Window kMibBlock{0x1000, Mib::kBytes};
+constexpr uint32_t kMdciocr = 0x4004;
+constexpr uint32_t kMdciosr = 0x4008;
+constexpr Window kPsrp{0x4128, 4 * Phys::kPorts};
+constexpr uint32_t kSirr = 0x4204;
+constexpr uint32_t kCpuPortPages = 0x6170;
+
+constexpr uint32_t kSirrReady = 1 << 0;
+constexpr uint32_t kSirrResetQueues = 1 << 1;
+constexpr uint32_t kSirrResetAll = 1 << 2;
+
+/// kRings if the register is not a ring's.
+RingId ring_at(uint32_t offset) {
+    return std::find(kRingRegisters.begin(), kRingRegisters.end(), offset) - kRingRegisters.begin();
+}
+
+}  // namespace
+
+uint32_t Switch::read(uint32_t address) {
+    address &= ~3U;
+    if (kCpuPortWindow.holds(address)) {
+        return read_cpu_port(address - kCpuPortWindow.base);
+    }
+    if (kCoreWindow.holds(address)) {
+        return read_core(address - kCoreWindow.base);
+    }
+    return kTableWindow.holds(address) ? tables_.entry_word(address - kTableWindow.base) : 0;
+}
+
+void Switch::write(uint32_t address, uint32_t value) {
+    address &= ~3U;
+    if (kCpuPortWindow.holds(address)) {
+        write_cpu_port(address - kCpuPortWindow.base, value);
+    } else if (kCoreWindow.holds(address)) {
+        write_core(address - kCoreWindow.base, value);
+    } else if (kTableWindow.holds(address)) {
+        tables_.entry_word(address - kTableWindow.base) = value;
+    }
+}
+
+void Switch::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {
+    const uint64_t address = payload.get_address();
+    if (address % 4 != 0 || !(kCpuPortWindow.holds(address) || kCoreWindow.holds(address) ||
+                              kTableWindow.holds(address))) {
+        payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
+    } else if (payload.get_data_length() != 4) {
+        payload.set_response_status(tlm::TLM_BURST_ERROR_RESPONSE);
+    } else if (payload.get_byte_enable_ptr() != nullptr) {
+        payload.set_response_status(tlm::TLM_BYTE_ENABLE_ERROR_RESPONSE);
+    } else {
+        timeline_.follow_kernel();
+        if (payload.is_write()) {
+            write(address, load_big_endian(payload.get_data_ptr(), 4));
+        } else if (payload.is_read()) {
+            store_big_endian(payload.get_data_ptr(), 4, read(address));
+        }
+        payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    }
+}
+
+uint32_t Switch::read_cpu_port(uint32_t offset) {
+    const CpuPortState& port = port_.registers();
+    switch (offset) {
+        case kCpuicr:
+            return port.control;
+        case kCpuiimr:
+            return port.interrupt_mask;
+        case kCpuiisr:
+            return port.interrupt_status;
+        default:
+            if (const RingId ring = ring_at(offset); ring < kRings) {
+                return port.rings[ring].base + port.rings[ring].index * ring_word::kBytes;
+            }
+            return port.other_registers[offset / 4];
+    }
+}
+
+void Switch::write_cpu_port(uint32_t offset, uint32_t value) {
+    CpuPortState& port = chip_.port.registers;
+    switch (offset) {
+        case kCpuicr:
+            write_control(value);
+            break;
+        case kCpuiimr:
+            port.interrupt_mask = value;
+            port_.update_irq();
+            break;
+        case kCpuiisr:
+            port.interrupt_status &= ~value;
+            port_.update_irq();
+            if ((value & (interrupt::kPkthdrRunOut | interrupt::kMbufRunOut)) != 0) {
+                rx_.run_out_acknowledged();
+            }
+            break;
+        default:
+            if (const RingId ring = ring_at(offset); ring < kRings) {
+                write_ring_base(ring, value);
+            } else {
+                port.other_registers[offset / 4] = value;
+            }
+    }
+}
+
+void Switch::write_control(uint32_t value) {
+    CpuPortState& port = chip_.port.registers;
+    if ((value & control::kSoftReset) != 0) {
+        port.control = 0;
+        for (RingState& ring : port.rings) {
+            ring.index = 0;
+        }
+        restart_engines();
+    }
+    const uint32_t kept = value & ~(control::kKick | control::kSoftReset);
+    const uint32_t changed = std::exchange(port.control, kept) ^ kept;
+    if ((changed & control::kRxEnable) != 0) {
+        rx_.restart();
+    }
+    if ((changed & control::kTxEnable) != 0) {
+        tx_.restart();
+    } else if ((changed & control::kPauseTx) != 0) {
+        tx_.resume();
+    }
+    if (changed != 0) {
+        tracker_.rings_changed();
+    }
+    if ((value & control::kKick) != 0) {
+        tx_.kick();
+    }
+}
+
+void Switch::write_ring_base(RingId ring, uint32_t value) {
+    port_.ring(ring) = {value, 0, false};
+    if (ring < kFirstTxRing) {
+        rx_.restart();
+    } else {
+        tx_.restart();
+    }
+    tracker_.rings_changed();
+}
+
+uint32_t Switch::read_core(uint32_t offset) {
+    if (kMibBlock.holds(offset)) {
+        return mib_.read(offset - kMibBlock.base);
+    }
+    if (kPsrp.holds(offset)) {
+        return phys_.read_port_status((offset - kPsrp.base) / 4);
+    }
+    switch (offset) {
+        case kMdciosr:
+            return phys_.mdio_status();
+        case kSirr:
+            return port_.registers().switch_ready ? kSirrReady : 0;
+        case kCpuPortPages:
+            return chip_.buffer[PacketBuffer::kToCpu].pages;
+        default:
+            return tables_.read_register(offset);
+    }
+}
+
+void Switch::write_core(uint32_t offset, uint32_t value) {
+    if (kMibBlock.holds(offset)) {
+        mib_.write(offset - kMibBlock.base, value);
+    } else if (offset == kSirr) {
+        write_sirr(value);
+    } else {
+        tables_.write_register(offset, value);
+        if (offset == kMdciocr) {
+            phys_.run_mdio(value);
+        }
+    }
+}
+
+void Switch::write_sirr(uint32_t value) {
+    if ((value & kSirrResetAll) != 0) {
+        reset_core();
+    } else if ((value & kSirrResetQueues) != 0) {
+        buffer_.drop_all(PacketBuffer::kToCpu, Drop::kRxStopped);
+        buffer_.drop_all(PacketBuffer::kToWire, Drop::kTxStopped);
+        restart_engines();
+    }
+    const bool ready = (value & kSirrReady) != 0;
+    if (ready != std::exchange(chip_.port.registers.switch_ready, ready)) {
+        port_.ring(kRxPkthdrRing).index = port_.ring(kRxMbufRing).index = 0;
+        rx_.restart();
+        tracker_.rings_changed();
+    }
+}
+
+}  // namespace rtl8196e::switch_dma

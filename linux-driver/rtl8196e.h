@@ -122,6 +122,7 @@ int rtl8196e_switch_power_on(struct rtl8196e_priv *priv);
 int rtl8196e_switch_setup(struct rtl8196e_priv *priv);
 int rtl8196e_switch_set_address(struct rtl8196e_priv *priv, const u8 *old, const u8 *new);
 void rtl8196e_switch_set_promiscuous(struct rtl8196e_priv *priv, bool on);
+u32 rtl8196e_switch_counter(struct rtl8196e_priv *priv, u32 port, u32 counter);
 
 /* rtl8196e_phy.c */
 int rtl8196e_phy_connect(struct rtl8196e_priv *priv);

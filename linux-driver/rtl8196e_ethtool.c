@@ -75,8 +75,7 @@ static void rtl8196e_get_ethtool_stats(struct net_device *ndev, struct ethtool_s
 	for (i = 0; i < ARRAY_SIZE(rtl8196e_driver_stats); i++)
 		*data++ = READ_ONCE(*(unsigned long *)(counters + rtl8196e_driver_stats[i].offset));
 	for (i = 0; i < ARRAY_SIZE(rtl8196e_port_stats); i++)
-		*data++ = readl(priv->switch_regs +
-				RTL_MIB(priv->port, rtl8196e_port_stats[i].offset));
+		*data++ = rtl8196e_switch_counter(priv, priv->port, rtl8196e_port_stats[i].offset);
 }
 
 static void rtl8196e_get_ringparam(struct net_device *ndev, struct ethtool_ringparam *ring,

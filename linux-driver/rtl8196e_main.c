@@ -159,11 +159,25 @@ static void rtl8196e_set_rx_mode(struct net_device *ndev)
 	rtl8196e_switch_set_promiscuous(netdev_priv(ndev), ndev->flags & IFF_PROMISC);
 }
 
+static void rtl8196e_get_stats64(struct net_device *ndev, struct rtnl_link_stats64 *stats)
+{
+	struct rtl8196e_priv *priv = netdev_priv(ndev);
+
+	dev_get_tstats64(ndev, stats);
+
+	/* A frame that finds no slot is lost inside the switch, on its way in or out. */
+	stats->rx_missed_errors = rtl8196e_switch_counter(priv, priv->port, RTL_MIB_RX_DROP_EVENTS);
+	stats->rx_missed_errors += rtl8196e_switch_counter(priv, RTL_CPU_PORT, RTL_MIB_TX_DISCARDS);
+	stats->rx_crc_errors = rtl8196e_switch_counter(priv, priv->port, RTL_MIB_RX_FCS_ERRORS);
+	stats->rx_errors += stats->rx_crc_errors;
+}
+
 static const struct net_device_ops rtl8196e_netdev_ops = {
 	.ndo_open		= rtl8196e_open,
 	.ndo_stop		= rtl8196e_stop,
 	.ndo_start_xmit		= rtl8196e_start_xmit,
 	.ndo_tx_timeout		= rtl8196e_tx_timeout,
+	.ndo_get_stats64	= rtl8196e_get_stats64,
 	.ndo_set_rx_mode	= rtl8196e_set_rx_mode,
 	.ndo_set_mac_address	= rtl8196e_set_mac_address,
 	.ndo_validate_addr	= eth_validate_addr,

@@ -141,6 +141,11 @@ void rtl8196e_switch_set_promiscuous(struct rtl8196e_priv *priv, bool on)
 			       RTL_FFCR_MULTICAST_TO_CPU | (on ? RTL_FFCR_UNICAST_TO_CPU : 0));
 }
 
+u32 rtl8196e_switch_counter(struct rtl8196e_priv *priv, u32 port, u32 counter)
+{
+	return readl(priv->switch_regs + RTL_MIB(port, counter));
+}
+
 int rtl8196e_switch_power_on(struct rtl8196e_priv *priv)
 {
 	struct regmap *sysc = syscon_regmap_lookup_by_phandle(priv->dev->of_node, "realtek,syscon");

@@ -51,7 +51,7 @@ unpack() {
     [[ ! -d $source ]] || return 0
     local -a decompress=()
     [[ $linux != *.xz ]] || decompress=(--use-compress-program "xz -T$jobs")
-    rm -rf "$work/unpacking" "$work/pristine" "$work/overlaid" "$work/config.applied"
+    rm -rf "$work/unpacking" "$work/pristine" "$work/overlaid" "$work/config.applied" "$work/rest.built"
     mkdir "$work/unpacking"
     tar --extract --force-local --file "$linux" "${decompress[@]}" --directory "$work/unpacking" \
         --strip-components 1 --no-same-owner \
@@ -93,7 +93,7 @@ stage_driver() {
     local symbol
     mkdir -p "$stage/$driver_folder"
     tar --create --directory "$driver" --dereference --exclude-vcs --mode u+w \
-        --exclude '*.o' --exclude '*.a' --exclude '*.ko' --exclude '.*.cmd' . |
+        --exclude ./bugs --exclude '*.o' --exclude '*.a' --exclude '*.ko' --exclude '.*.cmd' . |
         tar --extract --directory "$stage/$driver_folder" --no-same-owner
     [[ ! -f $driver/Kconfig ]] || return 0
     for symbol in $(driver_symbols); do
@@ -114,7 +114,7 @@ apply_stage() {
     done <"$work/overlaid"
 }
 
-overlay() {
+stage_files() {
     rm -rf "$stage"
     mkdir -p "$stage" "$work/pristine"
     touch "$work/overlaid"
@@ -122,7 +122,6 @@ overlay() {
     cp -R --no-preserve mode "$here/tree/." "$stage"
     stage_driver
     bash "$here/imem.sh" fragment "$imem" >"$stage/$imem_fragment"
-    apply_stage
 }
 
 # Nothing of the caller's environment, the clock or the folder may reach the image.
@@ -153,6 +152,29 @@ configure() {
     cp "$wanted" "$work/config.applied"
 }
 
+# Every input but the driver's C files.
+describe_rest() {
+    cat "$here/build.sh" "$here/kernel.config"
+    "${cross}gcc" --version
+    (cd "$stage" && find . -type f ! -path "./$driver_folder/*.[ch]" -print0 | sort -z | xargs -0 sha256sum)
+}
+
+build() {
+    local rest
+    rest=$(describe_rest | sha256sum)
+    if [[ -f $work/rest.built && $(<"$work/rest.built") == "$rest" ]]; then
+        apply_stage
+        cp "$here/relink.mk" "$source/.relink.mk"
+        kbuild --file Makefile --file .relink.mk DRIVER_FOLDER=$driver_folder relink
+    else
+        rm -f "$work/rest.built"
+        apply_stage
+        configure
+        kbuild vmlinux
+        echo "$rest" >"$work/rest.built"
+    fi
+}
+
 publish() {
     local file
     for file in vmlinux System.map; do
@@ -164,8 +186,7 @@ publish() {
 
 parse_options "$@"
 unpack
-overlay
-configure
-kbuild vmlinux
+stage_files
+build
 bash "$here/imem.sh" check "$imem" "$source/System.map"
 publish

@@ -1,0 +1,105 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0-or-later
+# Builds qemu-system-rlx: QEMU, patches/, tree/ and the models' library.
+set -euo pipefail
+export LC_ALL=C
+
+here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
+readonly here
+readonly program=qemu-system-rlx
+
+usage() {
+    echo "usage: $0 --qemu TARBALL --models LIBRARY --python PYTHON --work DIR --out DIR [--jobs N]"
+}
+
+die() {
+    echo "QEMU build: $*" >&2
+    exit 2
+}
+
+parse_options() {
+    qemu='' models='' python='' work='' out='' jobs=$(nproc)
+    while (($#)); do
+        case $1 in
+        -h | --help) usage && exit ;;
+        --qemu | --models | --python | --work | --out | --jobs)
+            (($# > 1)) || die "$1 needs a value"
+            printf -v "${1#--}" %s "$2"
+            shift 2
+            ;;
+        *) die "unknown option $1; $(usage)" ;;
+        esac
+    done
+    [[ $qemu && $models && $python && $work && $out ]] || die "$(usage)"
+    [[ -f $qemu ]] || die "no such tarball: $qemu"
+    [[ -f $models ]] || die "no such library: $models"
+
+    work=$(realpath -m -- "$work")
+    [[ $work != *[[:space:]:]* ]] || die "QEMU cannot be built in a path with a space or colon: $work"
+    mkdir -p -- "$work" "$out"
+    source=$work/source
+    stage=$work/stage
+    build=$work/build
+}
+
+unpack() {
+    [[ ! -d $source ]] || return 0
+    rm -rf "$work/unpacking" "$work/pristine" "$work/overlaid" "$build"
+    mkdir "$work/unpacking"
+    tar --extract --force-local --file "$qemu" --directory "$work/unpacking" \
+        --strip-components 1 --no-same-owner --anchored --exclude '*/roms'
+    [[ -f $work/unpacking/qapi/machine.json ]] || die "not a QEMU source tarball: $qemu"
+    mv "$work/unpacking" "$source"
+}
+
+# Keeps QEMU's own version of each file that is patched, so that patches can change.
+stage_patches() {
+    local file patch
+    sed -n 's|^--- a/||p' "$here"/patches/*.patch | while read -r file; do
+        [[ ! -f $work/pristine/$file ]] || continue
+        install -D --mode 644 "$source/$file" "$work/pristine/$file"
+    done
+    cp -R "$work/pristine/." "$stage"
+    for patch in "$here"/patches/*.patch; do
+        patch --strip 1 --directory "$stage" --batch --forward --silent --no-backup-if-mismatch <"$patch" ||
+            die "${patch##*/} does not apply to ${qemu##*/}"
+    done
+}
+
+# Makes the source tree match the stage. Unchanged files keep their times.
+overlay() {
+    local file
+    rm -rf "$stage"
+    mkdir -p "$stage/include/cache" "$work/pristine"
+    stage_patches
+    cp -R --no-preserve mode "$here/tree/." "$stage"
+    cp "$here/../models/bridge/rtl8196e-models.h" "$stage/include"
+    cp "$here/../models/cache/include/cache/shared_types.h" "$stage/include/cache"
+    cp -- "$models" "$stage/hw/rlx/librtl8196e-models.a"
+    (cd "$stage" && find . -type f -printf '%P\n') | while read -r file; do
+        cmp -s "$stage/$file" "$source/$file" || install -D --mode 644 "$stage/$file" "$source/$file"
+    done
+}
+
+configure() {
+    local options=(
+        "--python=$python" --target-list=rlx-softmmu --without-default-features
+        --enable-tcg --enable-plugins --disable-download --disable-docs --disable-install-blobs
+        --disable-qom-cast-debug --disable-debug-info --disable-werror -Dtrace_backends=nop
+    )
+    [[ $(cat "$build/configured" 2>/dev/null) != "${options[*]}" ]] || return 0
+    rm -rf "$build"
+    mkdir "$build"
+    (cd "$build" && "$source/configure" "${options[@]}")
+    echo "${options[*]}" >"$build/configured"
+}
+
+parse_options "$@"
+unpack
+overlay
+configure
+ninja -C "$build" -j "$jobs" "$program"
+if ! cmp -s "$build/$program" "$out/$program"; then
+    cp -- "$build/$program" "$out/$program.new"
+    mv -- "$out/$program.new" "$out/$program"
+fi

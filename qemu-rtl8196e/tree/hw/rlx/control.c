@@ -1,0 +1,274 @@
+/*
+ * Requests from the harness; see docs/control-protocol.md
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "qemu/cutils.h"
+#include "qemu/error-report.h"
+#include "qemu/main-loop.h"
+#include "qobject/qjson.h"
+#include "qobject/qlist.h"
+#include "qobject/qnum.h"
+#include "qobject/qstring.h"
+#include "system/block-backend.h"
+#include "hw/rlx/control.h"
+
+typedef struct Request {
+    Rtl8196eMachine *machine;
+    QDict *arguments;
+    QDict *reply;
+    /* JSON members that the models have already written, after a comma each */
+    GString *raw_members;
+    int64_t run_until_ns;       /* negative unless the machine is to resume */
+} Request;
+
+static bool get_int(Request *r, const char *key, int64_t max, int64_t *value,
+                    Error **errp)
+{
+    QNum *number = qobject_to(QNum, qdict_get(r->arguments, key));
+
+    if (!number || !qnum_get_try_int(number, value) ||
+        *value < 0 || *value > max) {
+        error_setg(errp, "%s must be an integer from 0 to %" PRId64, key, max);
+        return false;
+    }
+    return true;
+}
+
+static GByteArray *parse_hex(QObject *object, const char *key, size_t min,
+                             size_t max, Error **errp)
+{
+    QString *string = qobject_to(QString, object);
+    const char *text = string ? qstring_get_str(string) : "-";
+    size_t digits = strlen(text);
+    GByteArray *bytes;
+
+    if (strspn(text, "0123456789abcdefABCDEF") != digits || digits % 2 ||
+        digits / 2 < min || digits / 2 > max) {
+        error_setg(errp, "%s must be %zu to %zu bytes in hexadecimal", key,
+                   min, max);
+        return NULL;
+    }
+    bytes = g_byte_array_set_size(g_byte_array_new(), digits / 2);
+    for (size_t i = 0; i < bytes->len; i++) {
+        bytes->data[i] = g_ascii_xdigit_value(text[2 * i]) << 4 |
+                         g_ascii_xdigit_value(text[2 * i + 1]);
+    }
+    return bytes;
+}
+
+static void put_hex(QDict *dict, const char *key, const uint8_t *bytes,
+                    size_t length)
+{
+    g_autofree char *text = g_malloc0(2 * length + 1);
+
+    qemu_hexdump_to_buffer(text, 2 * length + 1, bytes, length);
+    qdict_put_str(dict, key, text);
+}
+
+static void put_counts(QDict *dict, const CPURlxState *env)
+{
+    qdict_put_int(dict, "cycles", env->cycles);
+    qdict_put_int(dict, "instructions",
+                  env->cycles - env->stall_cycles - env->idle_cycles);
+    qdict_put_int(dict, "idle_cycles", env->idle_cycles);
+    qdict_put_int(dict, "pc", env->pc);
+}
+
+static void do_run(Request *r, Error **errp)
+{
+    g_autoptr(GPtrArray) watches =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_byte_array_unref);
+    QList *list = qdict_get_qlist(r->arguments, "watch");
+    int64_t until_ns;
+
+    if (!get_int(r, "until_ns", TIMELINE_MAX_NS, &until_ns, errp)) {
+        return;
+    }
+    for (const QListEntry *entry = list ? qlist_first(list) : NULL; entry;
+         entry = qlist_next(entry)) {
+        GByteArray *text = parse_hex(entry->value, "watch", 1,
+                                     CONSOLE_MAX_WATCH, errp);
+
+        if (!text) {
+            return;
+        }
+        g_ptr_array_add(watches, text);
+    }
+    rlx_console_watch(r->machine->console, g_steal_pointer(&watches));
+    r->run_until_ns = MAX(until_ns, r->machine->timeline.clock.ns);
+}
+
+static void do_type(Request *r, Error **errp)
+{
+    g_autoptr(GByteArray) bytes = parse_hex(qdict_get(r->arguments, "data"),
+                                            "data", 0, INT_MAX, errp);
+
+    if (bytes) {
+        rlx_console_type(r->machine->console, bytes);
+    }
+}
+
+static void do_receive(Request *r, Error **errp)
+{
+    Timeline *timeline = &r->machine->timeline;
+    g_autoptr(GByteArray) frame = NULL;
+
+    if (timeline->link) {
+        error_setg(errp, "the cable is taken by another machine");
+        return;
+    }
+    frame = parse_hex(qdict_get(r->arguments, "frame"), "frame", 1,
+                      LINK_MAX_FRAME, errp);
+    if (frame) {
+        rtl_switch_advance(timeline->clock.ns);
+        rtl_switch_receive(frame->data, frame->len, timeline->clock.ns);
+    }
+}
+
+static void do_read(Request *r, Error **errp)
+{
+    MemoryRegion *dram = &r->machine->dram;
+    int64_t size = memory_region_size(dram);
+    int64_t address, length;
+
+    if (get_int(r, "address", size, &address, errp) &&
+        get_int(r, "length", size - address, &length, errp)) {
+        put_hex(r->reply, "data", memory_region_get_ram_ptr(dram) + address,
+                length);
+    }
+}
+
+static void do_report(Request *r, Error **errp)
+{
+    const CPURlxState *env = &r->machine->cpu->env;
+    QDict *cpu = qdict_new();
+    QList *registers = qlist_new();
+
+    for (int i = 0; i < ARRAY_SIZE(env->gpr); i++) {
+        qlist_append_int(registers, env->gpr[i]);
+    }
+    put_counts(cpu, env);
+    qdict_put(cpu, "registers", registers);
+    qdict_put_int(cpu, "hi", env->hi);
+    qdict_put_int(cpu, "lo", env->lo);
+    qdict_put_int(cpu, "status", env->status);
+    qdict_put_int(cpu, "cause", env->cause);
+    qdict_put_int(cpu, "epc", env->epc);
+    qdict_put_int(cpu, "bad_vaddr", env->bad_vaddr);
+    qdict_put_int(cpu, "stall_cycles", env->stall_cycles);
+    qdict_put_bool(cpu, "sleeping", env->sleeping);
+    qdict_put(r->reply, "cpu", cpu);
+    g_string_append_printf(r->raw_members, ",\"memory\":%s",
+                           rtl_memory_report());
+    g_string_append_printf(r->raw_members, ",\"switch\":%s",
+                           rtl_switch_report());
+}
+
+static const struct {
+    const char *name;
+    void (*perform)(Request *r, Error **errp);
+} operations[] = {
+    { "run", do_run },
+    { "type", do_type },
+    { "receive", do_receive },
+    { "read", do_read },
+    { "report", do_report },
+};
+
+static void perform(Request *r, const char *line, Error **errp)
+{
+    g_autoptr(QObject) parsed = qobject_from_json(line, NULL);
+    const char *name;
+
+    r->arguments = qobject_to(QDict, parsed);
+    name = r->arguments ? qdict_get_try_str(r->arguments, "op") : NULL;
+    for (int i = 0; name && i < ARRAY_SIZE(operations); i++) {
+        if (g_str_equal(name, operations[i].name)) {
+            operations[i].perform(r, errp);
+            return;
+        }
+    }
+    error_setg(errp, "a request must be a JSON object with a known op");
+}
+
+/* QEMU's own shutdown would wait for this very thread to stop. */
+static G_NORETURN void leave(void)
+{
+    blk_drain_all();
+    _exit(0);
+}
+
+static void send_reply(Rtl8196eMachine *m, QDict *reply, const char *members)
+{
+    g_autoptr(GString) text = qobject_to_json(QOBJECT(reply));
+
+    if (*members) {
+        g_string_insert(text, text->len - 1, members + !qdict_size(reply));
+    }
+    g_string_append_c(text, '\n');
+    if (qemu_write_full(m->control_fd, text->str, text->len) != text->len) {
+        leave();
+    }
+}
+
+static void report_pause(Rtl8196eMachine *m)
+{
+    g_autoptr(QDict) reply = qdict_new();
+    g_autoptr(GByteArray) output = rlx_console_take_output(m->console);
+
+    if (m->pcap && (fflush(m->pcap) || ferror(m->pcap))) {
+        error_report("cannot write the capture: %s", strerror(errno));
+        _exit(1);
+    }
+    qdict_put_int(reply, "ns", m->timeline.clock.ns);
+    put_hex(reply, "console", output->data, output->len);
+    qdict_put_int(reply, "resets", m->resets);
+    put_counts(reply, &m->cpu->env);
+    send_reply(m, reply, "");
+}
+
+static char *read_line(Rtl8196eMachine *m)
+{
+    char *line = NULL;
+    size_t capacity = 0;
+    ssize_t length;
+
+    bql_unlock();
+    length = getline(&line, &capacity, m->control);
+    bql_lock();
+    if (length < 0) {
+        leave();
+    }
+    return line;
+}
+
+int64_t rlx_control_serve(void *opaque)
+{
+    Rtl8196eMachine *m = opaque;
+
+    if (m->control) {
+        report_pause(m);
+    } else {
+        m->control = fdopen(m->control_fd, "r");
+    }
+    for (;;) {
+        g_autofree char *line = read_line(m);
+        g_autoptr(QDict) reply = qdict_new();
+        g_autoptr(GString) raw_members = g_string_new("");
+        Request request = { m, NULL, reply, raw_members, -1 };
+        Error *error = NULL;
+
+        perform(&request, line, &error);
+        if (error) {
+            qdict_put_str(reply, "error", error_get_pretty(error));
+            error_free(error);
+        } else if (request.run_until_ns >= 0) {
+            return request.run_until_ns;
+        }
+        send_reply(m, reply, raw_members->str);
+    }
+}

@@ -1,0 +1,293 @@
+/*
+ * A cable between two machines that run side by side in virtual time
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+/*
+ * Conservative synchronisation through shared memory. Whatever one side does
+ * at time t reaches the other no sooner than t + lookahead, so each may run
+ * that far ahead of the other's promise. The host's timing decides only who
+ * waits.
+ */
+
+#include "qemu/osdep.h"
+#include <sched.h>
+#include "qapi/error.h"
+#include "qemu/atomic.h"
+#include "qemu/futex.h"
+#include "qemu/processor.h"
+#include "qemu/timer.h"
+#include "hw/rlx/link.h"
+#include "rtl8196e-models.h"
+
+/* 64 bytes and the preamble at 100 Mbit/s */
+#define SHORTEST_FRAME_NS 5760
+/* The sides are at most two lookaheads and a frame apart. */
+#define RING_FRAMES 256
+#define MAX_DELAY_NS (RING_FRAMES / 4 * SHORTEST_FRAME_NS)
+
+#define MIN_SPIN_NS 500
+#define MAX_SPIN_NS 400000
+#define PAUSES_PER_LOOK 8
+
+typedef struct LinkFrame {
+    int64_t arrival_ns;
+    uint32_t length;
+    uint8_t bytes[LINK_MAX_FRAME];
+} LinkFrame;
+
+/* Written by its own side alone. All zeros is the state at time 0. */
+typedef struct LinkSide {
+    int64_t quiet_ns;
+    int64_t stop_ns[2];         /* by the parity of the run; 0 for none */
+    uint32_t produced;
+    uint32_t consumed;
+    uint32_t news;              /* a futex; counts changes of the above */
+
+    /* While asleep: the other's quiet_ns that is worth a wake-up. */
+    int64_t wake_above_ns QEMU_ALIGNED(64);
+    uint32_t asleep;
+    int32_t host_cpu;
+
+    LinkFrame frames[RING_FRAMES] QEMU_ALIGNED(64);
+} LinkSide;
+
+struct Link {
+    LinkSide *own;
+    LinkSide *other;
+    int64_t delay_ns;
+    int64_t lookahead_ns;
+    unsigned parity;
+    int64_t wire_free_ns;
+
+    int64_t horizon_ns;
+    uint32_t known_frames;
+    uint32_t known_news;
+    int64_t known_stop_ns;
+    int64_t spin_ns;
+};
+
+Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp)
+{
+    size_t size = 2 * sizeof(LinkSide);
+    LinkSide *sides = MAP_FAILED;
+    Link *link;
+    int fd;
+
+    if (delay_ns > MAX_DELAY_NS) {
+        error_setg(errp, "the link's delay is over %d ns", MAX_DELAY_NS);
+        return NULL;
+    }
+    fd = open(path, O_RDWR);
+    if (fd >= 0 && ftruncate(fd, size) == 0) {
+        sides = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+    }
+    if (sides == MAP_FAILED) {
+        error_setg_file_open(errp, errno, path);
+    }
+    if (fd >= 0) {
+        close(fd);
+    }
+    if (sides == MAP_FAILED) {
+        return NULL;
+    }
+
+    link = g_new(Link, 1);
+    *link = (Link) {
+        .own = &sides[side],
+        .other = &sides[!side],
+        .delay_ns = delay_ns,
+        .lookahead_ns = delay_ns + SHORTEST_FRAME_NS,
+        .known_stop_ns = INT64_MAX,
+        .spin_ns = MAX_SPIN_NS,
+    };
+    return link;
+}
+
+static void announce(Link *link)
+{
+    qatomic_inc(&link->own->news);
+}
+
+static void wake_other(Link *link)
+{
+    smp_mb();
+    if (qatomic_read(&link->other->asleep)) {
+        qemu_futex_wake(&link->own->news, 1);
+    }
+}
+
+/* Both have paused since the last run, so its stop request can go. */
+void link_begin_run(Link *link)
+{
+    qatomic_set(&link->own->stop_ns[link->parity], 0);
+    link->parity ^= 1;
+    link->horizon_ns = 0;
+    link->known_stop_ns = INT64_MAX;
+}
+
+/* Nothing can follow a frame before it has left, which adds to the promise. */
+static int64_t earliest_action(const Link *link, int64_t now_ns)
+{
+    return MAX(now_ns, link->wire_free_ns);
+}
+
+void link_send(Link *link, const uint8_t *frame, size_t length, int64_t end_ns)
+{
+    LinkSide *own = link->own;
+    LinkFrame *slot = &own->frames[own->produced % RING_FRAMES];
+    int64_t start_ns = earliest_action(link,
+                                       qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL));
+
+    /* A switch that is reset in mid-frame cannot make the wire any faster. */
+    if (start_ns > end_ns - SHORTEST_FRAME_NS) {
+        return;
+    }
+    link->wire_free_ns = end_ns;
+    slot->arrival_ns = end_ns + link->delay_ns;
+    link->horizon_ns = MIN(link->horizon_ns,
+                           slot->arrival_ns + link->lookahead_ns);
+    slot->length = MIN(length, LINK_MAX_FRAME);
+    memcpy(slot->bytes, frame, slot->length);
+    qatomic_store_release(&own->produced, own->produced + 1);
+    announce(link);
+}
+
+void link_request_stop(Link *link, int64_t now_ns)
+{
+    int64_t *stop_ns = &link->own->stop_ns[link->parity];
+
+    if (!*stop_ns) {
+        qatomic_set(stop_ns,
+                    earliest_action(link, now_ns) + link->lookahead_ns);
+        link->known_stop_ns = MIN(link->known_stop_ns, *stop_ns);
+        announce(link);
+        wake_other(link);
+    }
+}
+
+static void promise(Link *link, int64_t quiet_ns)
+{
+    quiet_ns = earliest_action(link, quiet_ns);
+    if (quiet_ns != link->own->quiet_ns) {
+        qatomic_store_release(&link->own->quiet_ns, quiet_ns);
+        announce(link);
+    }
+}
+
+static bool other_needs_waking(Link *link)
+{
+    return qatomic_read(&link->other->asleep) &&
+           link->own->quiet_ns > qatomic_read(&link->other->wake_above_ns);
+}
+
+void link_exchange(Link *link, int64_t quiet_ns)
+{
+    LinkSide *own = link->own, *other = link->other;
+    uint32_t consumed;
+    int64_t other_quiet_ns, stop_ns;
+
+    promise(link, quiet_ns);
+    /* On a shared core, waking it now would only swap us out early. */
+    if (other_needs_waking(link) &&
+        qatomic_read(&other->host_cpu) != sched_getcpu()) {
+        wake_other(link);
+    }
+
+    /* The order matters: a promise covers only what was consumed before it. */
+    link->known_news = qatomic_load_acquire(&other->news);
+    consumed = qatomic_load_acquire(&other->consumed);
+    other_quiet_ns = qatomic_load_acquire(&other->quiet_ns);
+    link->known_frames = qatomic_load_acquire(&other->produced);
+    stop_ns = qatomic_read(&other->stop_ns[link->parity]);
+    if (stop_ns) {
+        link->known_stop_ns = MIN(link->known_stop_ns, stop_ns);
+    }
+    if (consumed != own->produced) {
+        other_quiet_ns = MIN(other_quiet_ns,
+                             own->frames[consumed % RING_FRAMES].arrival_ns);
+    }
+    link->horizon_ns = other_quiet_ns + link->lookahead_ns;
+}
+
+int64_t link_horizon(const Link *link)
+{
+    return link->horizon_ns;
+}
+
+static bool has_news(Link *link)
+{
+    return qatomic_read(&link->other->news) != link->known_news;
+}
+
+/* Spinning pays only while the other side really runs, on another core. */
+static bool spin_for_news(Link *link)
+{
+    int64_t until_ns;
+
+    if (qatomic_read(&link->other->host_cpu) == link->own->host_cpu) {
+        return false;
+    }
+    until_ns = get_clock() + link->spin_ns;
+    do {
+        for (int i = 0; i < PAUSES_PER_LOOK; i++) {
+            if (has_news(link)) {
+                link->spin_ns = MIN(link->spin_ns + link->spin_ns / 8,
+                                    MAX_SPIN_NS);
+                return true;
+            }
+            cpu_relax();
+        }
+    } while (get_clock() < until_ns);
+    link->spin_ns = MAX(link->spin_ns / 2, MIN_SPIN_NS);
+    return false;
+}
+
+void link_wait(Link *link, int64_t needed_ns)
+{
+    LinkSide *own = link->own;
+
+    qatomic_set(&own->host_cpu, sched_getcpu());
+    wake_other(link);
+    if (spin_for_news(link)) {
+        return;
+    }
+    qatomic_set(&own->wake_above_ns, needed_ns - link->lookahead_ns);
+    qatomic_set_mb(&own->asleep, true);
+    qemu_futex_wait(&link->other->news, link->known_news);
+    qatomic_set(&own->asleep, false);
+    qatomic_set(&own->host_cpu, sched_getcpu());
+}
+
+void link_end_run(Link *link, int64_t now_ns)
+{
+    promise(link, now_ns);
+    wake_other(link);
+}
+
+int64_t link_stop_time(const Link *link)
+{
+    return link->known_stop_ns;
+}
+
+static const LinkFrame *next_frame(const Link *link)
+{
+    return &link->other->frames[link->own->consumed % RING_FRAMES];
+}
+
+int64_t link_next_arrival(const Link *link)
+{
+    return link->own->consumed == link->known_frames
+           ? INT64_MAX : next_frame(link)->arrival_ns;
+}
+
+void link_deliver(Link *link)
+{
+    const LinkFrame *frame = next_frame(link);
+
+    rtl_switch_receive(frame->bytes, frame->length, frame->arrival_ns);
+    promise(link, frame->arrival_ns);
+    qatomic_store_release(&link->own->consumed, link->own->consumed + 1);
+    announce(link);
+}

@@ -1,0 +1,152 @@
+/*
+ * Realtek RTL8196E Ethernet switch: the glue to its SystemC model
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qapi/error.h"
+#include "qemu/timer.h"
+#include "hw/irq.h"
+#include "hw/rlx/pcapng.h"
+#include "hw/rlx/rtl8196e_devices.h"
+#include "rtl8196e-models.h"
+
+static const struct {
+    const char *name;
+    hwaddr base;
+    hwaddr size;
+} windows[] = {
+    { "switch-dma", 0x18010000, 0x100 },
+    { "switch-tables", 0x1b000000, 0x100000 },
+    { "switch", 0x1b800000, 0x10000 },
+};
+
+OBJECT_DECLARE_SIMPLE_TYPE(Rtl8196eSwitch, RTL8196E_SWITCH)
+
+struct Rtl8196eSwitch {
+    SysBusDevice parent_obj;
+
+    MemoryRegion mmio[ARRAY_SIZE(windows)];
+    qemu_irq irq;
+    Link *link;
+    FILE *pcap;
+};
+
+static void catch_up(void)
+{
+    rtl_switch_advance(qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL));
+}
+
+static uint64_t switch_read(void *opaque, hwaddr offset, unsigned size)
+{
+    const MemoryRegion *window = opaque;
+
+    catch_up();
+    return rtl_switch_read(window->addr + offset);
+}
+
+static void switch_write(void *opaque, hwaddr offset, uint64_t value,
+                         unsigned size)
+{
+    const MemoryRegion *window = opaque;
+
+    catch_up();
+    rtl_switch_write(window->addr + offset, value);
+}
+
+static const MemoryRegionOps switch_ops =
+    RTL8196E_WORD_OPS(switch_read, switch_write);
+
+static void switch_set_clock(void *opaque, int line, int level)
+{
+    catch_up();
+    rtl_switch_set_clock(level);
+}
+
+static void switch_set_irq(void *opaque, bool level)
+{
+    qemu_set_irq(RTL8196E_SWITCH(opaque)->irq, level);
+}
+
+static void switch_transmit(void *opaque, const uint8_t *frame, size_t length,
+                            uint64_t end_ns)
+{
+    Rtl8196eSwitch *s = opaque;
+
+    if (s->link) {
+        link_send(s->link, frame, length, end_ns);
+    }
+}
+
+static void switch_capture(void *opaque, const uint8_t *frame, size_t length,
+                           uint64_t now_ns, bool outbound)
+{
+    Rtl8196eSwitch *s = opaque;
+
+    if (s->pcap) {
+        pcapng_write(s->pcap, frame, length, now_ns, outbound);
+    }
+}
+
+DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
+                                    FILE *pcap, qemu_irq irq, Error **errp)
+{
+    Rtl8196eSwitch *s = RTL8196E_SWITCH(qdev_new(TYPE_RTL8196E_SWITCH));
+    const char *refusal;
+
+    s->link = link;
+    s->pcap = pcap;
+    s->irq = irq;
+    refusal = rtl_switch_create(setup_json, &(RtlSwitchHost) {
+        .opaque = s,
+        .set_irq = switch_set_irq,
+        .transmit = switch_transmit,
+        .capture = switch_capture,
+    });
+    if (refusal) {
+        error_setg(errp, "%s", refusal);
+        object_unref(s);
+        return NULL;
+    }
+    sysbus_realize_and_unref(SYS_BUS_DEVICE(s), &error_abort);
+    for (int i = 0; i < ARRAY_SIZE(windows); i++) {
+        sysbus_mmio_map(SYS_BUS_DEVICE(s), i, windows[i].base);
+    }
+    return DEVICE(s);
+}
+
+static void switch_reset(Object *obj, ResetType type)
+{
+    catch_up();
+    rtl_switch_reset(false);
+}
+
+static void switch_init(Object *obj)
+{
+    Rtl8196eSwitch *s = RTL8196E_SWITCH(obj);
+
+    for (int i = 0; i < ARRAY_SIZE(windows); i++) {
+        memory_region_init_io(&s->mmio[i], obj, &switch_ops, &s->mmio[i],
+                              windows[i].name, windows[i].size);
+        sysbus_init_mmio(SYS_BUS_DEVICE(obj), &s->mmio[i]);
+    }
+    qdev_init_gpio_in(DEVICE(obj), switch_set_clock, 1);
+}
+
+static void switch_class_init(ObjectClass *oc, void *data)
+{
+    RESETTABLE_CLASS(oc)->phases.hold = switch_reset;
+}
+
+static const TypeInfo switch_types[] = {
+    {
+        .name = TYPE_RTL8196E_SWITCH,
+        .parent = TYPE_SYS_BUS_DEVICE,
+        .instance_size = sizeof(Rtl8196eSwitch),
+        .instance_init = switch_init,
+        .class_init = switch_class_init,
+    },
+};
+
+DEFINE_TYPES(switch_types)

@@ -1,0 +1,143 @@
+/*
+ * Realtek RTL8196E UART: a 16550 in the top byte of each word
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/timer.h"
+#include "hw/char/serial.h"
+#include "hw/qdev-properties.h"
+#include "hw/rlx/rtl8196e_devices.h"
+#include "migration/vmstate.h"
+
+#define REGISTERS 8
+#define REGISTER_SHIFT 24
+#define CLOCKS_PER_BIT 16
+
+#define REG_FCR 2
+#define REG_LCR 3
+#define REG_MCR 4
+#define LCR_DATA_BITS 0x03
+#define LCR_TWO_STOP_BITS 0x04
+#define LCR_PARITY 0x08
+#define MCR_LOOP 0x10
+#define MCR_AUTO_FLOW 0x20
+
+OBJECT_DECLARE_SIMPLE_TYPE(Rtl8196eUart, RTL8196E_UART)
+
+struct Rtl8196eUart {
+    SysBusDevice parent_obj;
+
+    MemoryRegion mmio;
+    SerialState serial;
+    uint8_t auto_flow;
+};
+
+/* This chip divides by the divisor plus one. */
+static void set_character_time(SerialState *serial)
+{
+    uint64_t bits = 1 + 5 + (serial->lcr & LCR_DATA_BITS) +
+                    !!(serial->lcr & LCR_PARITY) +
+                    1 + !!(serial->lcr & LCR_TWO_STOP_BITS);
+
+    serial->char_transmit_time = bits * CLOCKS_PER_BIT * (serial->divider + 1) *
+                                 (NANOSECONDS_PER_SECOND / RTL8196E_BUS_HZ);
+}
+
+void rtl8196e_uart_stick_timeout(DeviceState *dev)
+{
+    SerialState *serial = &RTL8196E_UART(dev)->serial;
+
+    serial->timeout_ipending = 1;
+    /* Changes nothing, but makes the 16550 look at its interrupt again. */
+    serial_io_ops.write(serial, REG_FCR, serial->fcr, 1);
+}
+
+static uint64_t uart_read(void *opaque, hwaddr offset, unsigned size)
+{
+    Rtl8196eUart *s = opaque;
+    uint32_t value = serial_io_ops.read(&s->serial, offset / 4, 1);
+
+    if (offset / 4 == REG_MCR) {
+        value |= s->auto_flow;
+    }
+    return value << REGISTER_SHIFT;
+}
+
+static void uart_write(void *opaque, hwaddr offset, uint64_t value,
+                       unsigned size)
+{
+    Rtl8196eUart *s = opaque;
+    uint8_t byte = value >> REGISTER_SHIFT;
+
+    if (offset / 4 == REG_MCR) {
+        s->auto_flow = byte & MCR_AUTO_FLOW;
+    }
+    serial_io_ops.write(&s->serial, offset / 4, byte, 1);
+    set_character_time(&s->serial);
+    /* The write may have made room in the receiver. */
+    if (!(s->serial.mcr & MCR_LOOP)) {
+        qemu_chr_fe_accept_input(&s->serial.chr);
+    }
+}
+
+static const MemoryRegionOps uart_ops =
+    RTL8196E_WORD_OPS(uart_read, uart_write);
+
+/* The 16550 has registered its own reset, which runs before this. */
+static void uart_reset(Object *obj, ResetType type)
+{
+    Rtl8196eUart *s = RTL8196E_UART(obj);
+
+    serial_io_ops.write(&s->serial, REG_FCR, 0, 1);
+    s->serial.thr_ipending = 0;
+    uart_write(s, 4 * REG_MCR, 0, 4);
+    uart_write(s, 4 * REG_LCR, LCR_DATA_BITS << REGISTER_SHIFT, 4);
+}
+
+static void uart_realize(DeviceState *dev, Error **errp)
+{
+    qdev_realize(DEVICE(&RTL8196E_UART(dev)->serial), NULL, errp);
+}
+
+static void uart_init(Object *obj)
+{
+    Rtl8196eUart *s = RTL8196E_UART(obj);
+
+    object_initialize_child(obj, "serial", &s->serial, TYPE_SERIAL);
+    qdev_alias_all_properties(DEVICE(&s->serial), obj);
+    memory_region_init_io(&s->mmio, obj, &uart_ops, s, "uart", 4 * REGISTERS);
+    sysbus_init_mmio(SYS_BUS_DEVICE(obj), &s->mmio);
+    sysbus_init_irq(SYS_BUS_DEVICE(obj), &s->serial.irq);
+}
+
+static const VMStateDescription uart_vmstate = {
+    .name = TYPE_RTL8196E_UART,
+    .version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_STRUCT(serial, Rtl8196eUart, 0, vmstate_serial, SerialState),
+        VMSTATE_TIMER_PTR(serial.shift_timer, Rtl8196eUart),
+        VMSTATE_UINT8(auto_flow, Rtl8196eUart),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static void uart_class_init(ObjectClass *oc, void *data)
+{
+    RESETTABLE_CLASS(oc)->phases.hold = uart_reset;
+    DEVICE_CLASS(oc)->vmsd = &uart_vmstate;
+    DEVICE_CLASS(oc)->realize = uart_realize;
+}
+
+static const TypeInfo uart_types[] = {
+    {
+        .name = TYPE_RTL8196E_UART,
+        .parent = TYPE_SYS_BUS_DEVICE,
+        .instance_size = sizeof(Rtl8196eUart),
+        .instance_init = uart_init,
+        .class_init = uart_class_init,
+    },
+};
+
+DEFINE_TYPES(uart_types)

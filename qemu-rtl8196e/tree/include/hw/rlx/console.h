@@ -1,0 +1,25 @@
+/*
+ * The far end of the console UART
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_RLX_CONSOLE_H
+#define HW_RLX_CONSOLE_H
+
+#include "chardev/char.h"
+#include "hw/rlx/timeline.h"
+
+#define CONSOLE_MAX_WATCH 256
+
+#define TYPE_RLX_CONSOLE "chardev-rlx-console"
+OBJECT_DECLARE_SIMPLE_TYPE(RlxConsole, RLX_CONSOLE)
+
+RlxConsole *rlx_console_new(Timeline *timeline);
+void rlx_console_type(RlxConsole *console, const GByteArray *bytes);
+/* Pauses when the output ends with one of these GByteArrays. Takes them. */
+void rlx_console_watch(RlxConsole *console, GPtrArray *strings);
+/* The output since the last call. The caller frees it. */
+GByteArray *rlx_console_take_output(RlxConsole *console);
+
+#endif

@@ -1,0 +1,15 @@
+/*
+ * Requests from the harness; see docs/control-protocol.md
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_RLX_CONTROL_H
+#define HW_RLX_CONTROL_H
+
+#include "hw/rlx/rtl8196e.h"
+
+/* A TimelinePause for a Rtl8196eMachine. Exits when the socket closes. */
+int64_t rlx_control_serve(void *opaque);
+
+#endif

@@ -1,0 +1,43 @@
+/*
+ * A cable between two machines that run side by side in virtual time
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_RLX_LINK_H
+#define HW_RLX_LINK_H
+
+#define LINK_MAX_FRAME 4096
+/* How often a busy machine should tell the other how far it has come. */
+#define LINK_PROMISE_INTERVAL_NS 15000
+
+typedef struct Link Link;
+
+Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp);
+
+/* Both machines call these, as they resume and as they pause. */
+void link_begin_run(Link *link);
+void link_end_run(Link *link, int64_t now_ns);
+
+/*
+ * Its first bit leaves at the present time, and its last at @end_ns. The other
+ * machine may answer, so this shortens the horizon.
+ */
+void link_send(Link *link, const uint8_t *frame, size_t length, int64_t end_ns);
+/* Asks both machines to pause as soon after @now_ns as they can agree on. */
+void link_request_stop(Link *link, int64_t now_ns);
+
+/* Promises to do nothing before @quiet_ns, unless a frame comes in. */
+void link_exchange(Link *link, int64_t quiet_ns);
+/* Waits for news from the other machine. The horizon must pass @needed_ns. */
+void link_wait(Link *link, int64_t needed_ns);
+
+/* Every frame and stop request before this time is known. */
+int64_t link_horizon(const Link *link);
+/* As known from the last exchange; INT64_MAX for none. */
+int64_t link_stop_time(const Link *link);
+int64_t link_next_arrival(const Link *link);
+/* Hands the frame that is due at link_next_arrival() to the switch. */
+void link_deliver(Link *link);
+
+#endif

@@ -1,0 +1,56 @@
+/*
+ * Realtek RTL8196E: the devices on its peripheral bus
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef HW_RLX_RTL8196E_DEVICES_H
+#define HW_RLX_RTL8196E_DEVICES_H
+
+#include "hw/sysbus.h"
+#include "hw/rlx/link.h"
+
+#define RTL8196E_BUS_HZ 200000000
+
+/* The bus carries whole words. */
+#define RTL8196E_WORD_OPS(read_word, write_word) {  \
+    .read = read_word,                              \
+    .write = write_word,                            \
+    .endianness = DEVICE_BIG_ENDIAN,                \
+    .valid.min_access_size = 4,                     \
+    .valid.max_access_size = 4,                     \
+}
+
+/* A GPIO input for each source, and an IRQ for each line of the CPU. */
+#define TYPE_RTL8196E_INTC "rtl8196e-intc"
+#define RTL8196E_IRQ_SOURCES 32
+/* How often @source has requested an interrupt, and whether it does now. */
+uint64_t rtl8196e_intc_requests(DeviceState *dev, int source, bool *active);
+
+/* An IRQ for each timer, and the GPIO output "reset" of the watchdog. */
+#define TYPE_RTL8196E_TIMER "rtl8196e-timer"
+
+/* Has the properties "chardev" and "paced" of its 16550. */
+#define TYPE_RTL8196E_UART "rtl8196e-uart"
+/* Shows a receive timeout, even with an empty FIFO, until data is read. */
+void rtl8196e_uart_stick_timeout(DeviceState *dev);
+
+/* A GPIO input and output for each pin. */
+#define TYPE_RTL8196E_GPIO "rtl8196e-gpio"
+
+/*
+ * Regions: system control, DRAM controller. Its GPIO output is the switch's
+ * clock.
+ */
+#define TYPE_RTL8196E_SYSCTL "rtl8196e-sysctl"
+
+/* Regions: registers, flash window. Bus "spi"; its GPIO output is CS0. */
+#define TYPE_RTL8196E_SPI "rtl8196e-spi"
+uint32_t rtl8196e_spi_read_flash(DeviceState *dev, uint32_t offset);
+
+/* Maps its own regions. Its GPIO input is its clock. */
+#define TYPE_RTL8196E_SWITCH "rtl8196e-switch"
+DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
+                                    FILE *pcap, qemu_irq irq, Error **errp);
+
+#endif

@@ -1,0 +1,163 @@
+/*
+ * Lexra RLX4181 CPU
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#ifndef RLX_CPU_H
+#define RLX_CPU_H
+
+#include "cpu-qom.h"
+#include "exec/cpu-defs.h"
+#include "rtl8196e-models.h"
+
+#define RLX_TLB_ENTRIES 32
+#define RLX_TLB_HINTS 128
+#define RLX_IRQ_LINES 8
+#define RLX_REG_SP 29
+#define RLX_REG_RA 31
+
+/*
+ * Code that is not fetched through the I-cache or I-MEM is checked against
+ * memory at every instruction. TCG files it all under one page of RAM, which
+ * the board must provide at this address.
+ */
+#define RLX_UNCACHED_CODE_PAGE (1ULL << 32)
+
+#define STATUS_IEC (1u << 0)
+#define STATUS_KUC (1u << 1)
+#define STATUS_BEV (1u << 22)
+#define STATUS_CU(n) (1u << (28 + (n)))
+#define STATUS_WRITABLE 0xf040ff3fu
+
+#define CAUSE_IP_SHIFT 8
+#define CAUSE_IP 0xff00u
+#define CAUSE_SOFTWARE 0x0300u
+#define CAUSE_BD (1u << 31)
+
+/*
+ * Time and interrupts are looked at only at check points, which depend on the
+ * guest's code and never on where translation blocks end. An instruction with
+ * neither of the first two flags is one.
+ */
+#define TB_FLAG_MID_RUN (1u << 2)
+#define TB_FLAG_DELAY_SLOT (1u << 3)
+#define TB_FLAG_POSITION (TB_FLAG_MID_RUN | TB_FLAG_DELAY_SLOT)
+#define TB_FLAG_USER STATUS_KUC
+
+typedef enum RlxLinkState {
+    RLX_LINK_UNUSED,
+    RLX_LINK_HELD,
+    RLX_LINK_BROKEN,
+} RlxLinkState;
+
+typedef struct CPUArchState {
+    uint32_t gpr[32];
+    uint32_t hi;
+    uint32_t lo;
+    uint32_t pc;
+    uint32_t position;          /* TB_FLAG_POSITION bits of pc */
+    uint32_t branch_target;     /* what follows the delay slot */
+    uint32_t link_state;
+
+    /* Within a block, this lacks the block's own instructions. */
+    uint64_t cycles;
+    uint64_t deadline;          /* when a check point has work to do */
+    uint64_t board_deadline;
+    uint64_t stall_cycles;
+    uint64_t idle_cycles;
+    uint64_t hilo_ready;
+    bool sleeping;
+
+    uint32_t index;
+    uint32_t entry_lo;
+    uint32_t context;
+    uint32_t bad_vaddr;
+    uint32_t entry_hi;
+    uint32_t status;
+    uint32_t cause;
+    uint32_t epc;
+    uint32_t cctl;
+    uint32_t lexra_cp0[3];
+    uint32_t cp3[8];
+    uint32_t tlb_hi[RLX_TLB_ENTRIES];
+    uint32_t tlb_lo[RLX_TLB_ENTRIES];
+
+    /* The rest only saves time, and is not part of the chip's state. */
+    uint8_t tlb_hint[RLX_TLB_HINTS];
+    uint32_t tlb_used_for_code; /* a bit per entry */
+    bool code_discarded;
+    RtlMemos memos;
+} CPURlxState;
+
+/* What the core needs of the chip around it. All run on the vCPU thread. */
+typedef struct RlxBoardOps {
+    /*
+     * Brings the devices up to the CPU's time, and ends its sleep. May reset
+     * the CPU.
+     */
+    void (*check_point)(void *opaque);
+    /* Whole words at aligned physical addresses, at the CPU's time. */
+    uint32_t (*read)(void *opaque, uint32_t address);
+    void (*write)(void *opaque, uint32_t address, uint32_t value);
+    bool (*is_flash)(uint32_t address);
+    /* Takes no time, and the guest cannot tell. */
+    uint32_t (*peek_flash)(void *opaque, uint32_t address);
+} RlxBoardOps;
+
+struct ArchCPU {
+    CPUState parent_obj;
+
+    CPURlxState env;
+
+    const RlxBoardOps *board;
+    void *board_opaque;
+    MemoryRegion *dram;
+    MemoryRegion *uncached_code;
+
+    bool ideal_timing;
+    bool inline_hits;
+    uint32_t multiply_cycles;
+    uint32_t divide_cycles;
+};
+
+struct RlxCPUClass {
+    CPUClass parent_class;
+
+    DeviceRealize parent_realize;
+    ResettablePhases parent_phases;
+};
+
+#define CPU_RESOLVING_TYPE TYPE_RLX_CPU
+
+#include "exec/cpu-all.h"
+
+/* What ends a sleep, whether or not interrupts are enabled. */
+static inline bool rlx_interrupt_requested(const CPURlxState *env)
+{
+    return env->cause & env->status & CAUSE_IP;
+}
+
+static inline bool rlx_interrupt_due(const CPURlxState *env)
+{
+    return (env->status & STATUS_IEC) && rlx_interrupt_requested(env);
+}
+
+static inline void rlx_update_deadline(CPURlxState *env)
+{
+    env->deadline = env->sleeping || rlx_interrupt_due(env)
+                    ? 0 : env->board_deadline;
+}
+
+/* For RtlMemoryHost; @opaque is the CPU. */
+void rlx_discard_translations(void *opaque, uint32_t address, uint32_t length);
+
+static inline void cpu_get_tb_cpu_state(CPURlxState *env, vaddr *pc,
+                                        uint64_t *cs_base, uint32_t *flags)
+{
+    *pc = env->pc;
+    *cs_base = 0;
+    *flags = env->position | (env->status & TB_FLAG_USER);
+}
+
+#endif

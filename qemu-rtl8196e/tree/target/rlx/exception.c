@@ -1,0 +1,127 @@
+/*
+ * Lexra RLX4181 CPU: exceptions, interrupts and ways out of a block
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "qemu/log.h"
+#include "exec/exec-all.h"
+#include "exec/helper-proto.h"
+#include "internal.h"
+
+#define BOOT_VECTORS 0xbfc00100
+#define GENERAL_VECTOR_OFFSET 0x80
+#define STATUS_STACK_BITS 6
+
+/* Enters the general handler from the instruction at env->pc. */
+static void enter_exception(CPURlxState *env, RlxException code)
+{
+    bool delay_slot = env->position & TB_FLAG_DELAY_SLOT;
+
+    qemu_log_mask(CPU_LOG_INT, "exception %d at %08x, cycle %" PRIu64 "\n",
+                  code, env->pc, env->cycles);
+    env->epc = env->pc - (delay_slot ? 4 : 0);
+    env->cause = (env->cause & CAUSE_IP) | code << 2 |
+                 (delay_slot ? CAUSE_BD : 0);
+    env->status = deposit32(env->status, 0, STATUS_STACK_BITS,
+                            env->status << 2);
+    env->pc = (env->status & STATUS_BEV ? BOOT_VECTORS : KSEG0) +
+              GENERAL_VECTOR_OFFSET;
+    env->position = 0;
+    if (env->link_state == RLX_LINK_HELD) {
+        env->link_state = RLX_LINK_BROKEN;
+    }
+    rlx_update_deadline(env);
+}
+
+/* Ends the block at @site. @executed says whether that instruction counts. */
+static void stop_at(CPURlxState *env, uint64_t site, bool executed)
+{
+    env->cycles += site_before(site) + executed;
+    env->pc = site_pc(site);
+    env->position = site_position(site);
+}
+
+void rlx_resume_at(CPURlxState *env, uint64_t site)
+{
+    stop_at(env, site, false);
+    /* If it is a check point, it has been passed. */
+    env->position = env->position ?: TB_FLAG_MID_RUN;
+    cpu_loop_exit_noexc(env_cpu(env));
+}
+
+void rlx_resume_after(CPURlxState *env, uint64_t site, unsigned position)
+{
+    stop_at(env, site, true);
+    if (env->position & TB_FLAG_DELAY_SLOT) {
+        env->pc = env->branch_target;
+        env->position = 0;
+    } else {
+        env->pc += 4;
+        env->position = position;
+    }
+    cpu_loop_exit_noexc(env_cpu(env));
+}
+
+void rlx_raise_fault(CPURlxState *env, uint64_t site, RlxFault fault,
+                     uint32_t address, bool store)
+{
+    stop_at(env, site, true);
+    env->bad_vaddr = address;
+    if (fault == RLX_FAULT_ADDRESS) {
+        enter_exception(env, store ? RLX_EXC_ADDRESS_STORE
+                                   : RLX_EXC_ADDRESS_LOAD);
+        cpu_loop_exit_noexc(env_cpu(env));
+    }
+
+    env->context = deposit32(env->context, 2, 19, address >> TARGET_PAGE_BITS);
+    env->entry_hi = (env->entry_hi & ENTRY_HI_ASID) |
+                    (address & TARGET_PAGE_MASK);
+    if (fault == RLX_FAULT_TLB_MODIFIED) {
+        enter_exception(env, RLX_EXC_TLB_MODIFIED);
+    } else {
+        enter_exception(env, store ? RLX_EXC_TLB_STORE : RLX_EXC_TLB_LOAD);
+    }
+    if (fault == RLX_FAULT_TLB_MISS && address < KSEG0) {
+        env->pc -= GENERAL_VECTOR_OFFSET;
+    }
+    cpu_loop_exit_noexc(env_cpu(env));
+}
+
+void HELPER(raise)(CPURlxState *env, uint64_t site, uint32_t code)
+{
+    stop_at(env, site, true);
+    enter_exception(env, code);
+}
+
+void HELPER(require_coprocessor)(CPURlxState *env, uint64_t site,
+                                 uint32_t number)
+{
+    if (!(env->status & STATUS_CU(number))) {
+        stop_at(env, site, true);
+        enter_exception(env, RLX_EXC_COPROCESSOR);
+        env->cause = deposit32(env->cause, 28, 2, number);
+        cpu_loop_exit_noexc(env_cpu(env));
+    }
+}
+
+void HELPER(check_point)(CPURlxState *env)
+{
+    RlxCPU *cpu = env_archcpu(env);
+
+    if (env->sleeping || env->cycles >= env->board_deadline) {
+        cpu->board->check_point(cpu->board_opaque);
+    }
+    if (rlx_interrupt_due(env)) {
+        enter_exception(env, RLX_EXC_INTERRUPT);
+    }
+    rlx_update_deadline(env);
+}
+
+void HELPER(wait_for_hilo)(CPURlxState *env, uint64_t site)
+{
+    RtlOrigin origin = { env->hilo_ready, site_pc(site) };
+
+    charge_stall(env, site, &origin);
+}

@@ -1,0 +1,172 @@
+/*
+ * Lexra RLX4181 CPU: loads and stores that translated code cannot finish
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "exec/helper-proto.h"
+#include "internal.h"
+
+static RlxMapping map_or_fault(CPURlxState *env, uint64_t site,
+                               uint32_t address, bool store)
+{
+    RlxMapping mapping;
+    RlxFault fault = rlx_map(env, address, store, &mapping);
+
+    if (unlikely(fault)) {
+        rlx_raise_fault(env, site, fault, address, store);
+    }
+    return mapping;
+}
+
+/*
+ * The peripheral bus carries whole words. A narrow store leaves the other byte
+ * lanes at zero.
+ */
+static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
+                              unsigned size, bool store, uint32_t value)
+{
+    RlxCPU *cpu = env_archcpu(env);
+    RtlOrigin origin = site_origin(env, site);
+    unsigned shift = 8 * (4 - size - address % 4);
+
+    address &= ~3;
+    rtl_memory_wait_for_device(&origin, cpu->board->is_flash(address));
+    charge_stall(env, site, &origin);
+
+    /* The board reads the time, and may pause and report where we are. */
+    env->cycles += site_before(site);
+    env->pc = site_pc(site);
+    if (store) {
+        cpu->board->write(cpu->board_opaque, address,
+                          deposit32(0, shift, 8 * size, value));
+    } else {
+        value = extract32(cpu->board->read(cpu->board_opaque, address),
+                          shift, 8 * size);
+    }
+    env->cycles -= site_before(site);
+    return value;
+}
+
+/* Both reach @size bytes, from @back bytes before the instruction's address. */
+static inline uint32_t load(CPURlxState *env, uint64_t site, uint32_t address,
+                            unsigned back, unsigned size)
+{
+    RlxMapping mapping = map_or_fault(env, site, address, false);
+    RtlOrigin origin = site_origin(env, site);
+    int64_t value = rtl_memory_load(&origin, address - back,
+                                    mapping.address - back, size,
+                                    mapping.page_flags);
+
+    if (unlikely(value < 0)) {
+        return access_device(env, site, mapping.address - back, size, false, 0);
+    }
+    charge_stall(env, site, &origin);
+    return value;
+}
+
+static inline void store(CPURlxState *env, uint64_t site, uint32_t address,
+                         unsigned back, unsigned size, uint32_t value)
+{
+    RlxMapping mapping = map_or_fault(env, site, address, true);
+    RtlOrigin origin = site_origin(env, site);
+
+    env->code_discarded = false;
+    if (likely(rtl_memory_store(&origin, address - back, mapping.address - back,
+                                size, mapping.page_flags, value))) {
+        charge_stall(env, site, &origin);
+    } else {
+        access_device(env, site, mapping.address - back, size, true, value);
+    }
+}
+
+/* Without an I-cache, a store can change the very next instruction. */
+static void finish_store(CPURlxState *env, uint64_t site)
+{
+    if (unlikely(env->code_discarded)) {
+        rlx_resume_after(env, site, straight_position(site_pc(site) + 4));
+    }
+}
+
+static void require_aligned(CPURlxState *env, uint64_t site, uint32_t address,
+                            unsigned size, bool is_store)
+{
+    if (unlikely(address & (size - 1))) {
+        rlx_raise_fault(env, site, RLX_FAULT_ADDRESS, address, is_store);
+    }
+}
+
+uint32_t HELPER(load)(CPURlxState *env, uint64_t site, uint32_t address,
+                      uint32_t size)
+{
+    require_aligned(env, site, address, size, false);
+    return load(env, site, address, 0, size);
+}
+
+uint32_t HELPER(load_left)(CPURlxState *env, uint64_t site, uint32_t address,
+                           uint32_t old)
+{
+    unsigned size = 4 - address % 4;
+
+    return deposit32(old, 32 - 8 * size, 8 * size,
+                     load(env, site, address, 0, size));
+}
+
+uint32_t HELPER(load_right)(CPURlxState *env, uint64_t site, uint32_t address,
+                            uint32_t old)
+{
+    unsigned size = address % 4 + 1;
+
+    return deposit32(old, 0, 8 * size,
+                     load(env, site, address, size - 1, size));
+}
+
+void HELPER(store)(CPURlxState *env, uint64_t site, uint32_t address,
+                   uint32_t size, uint32_t value)
+{
+    require_aligned(env, site, address, size, true);
+    store(env, site, address, 0, size, value);
+    finish_store(env, site);
+}
+
+void HELPER(store_left)(CPURlxState *env, uint64_t site, uint32_t address,
+                        uint32_t value)
+{
+    store(env, site, address, 0, 4 - address % 4, value >> (8 * (address % 4)));
+    finish_store(env, site);
+}
+
+void HELPER(store_right)(CPURlxState *env, uint64_t site, uint32_t address,
+                         uint32_t value)
+{
+    store(env, site, address, address % 4, address % 4 + 1, value);
+    finish_store(env, site);
+}
+
+/* As on silicon, it stores without a prior ll. */
+void HELPER(store_conditional)(CPURlxState *env, uint64_t site,
+                               uint32_t address, uint32_t reg)
+{
+    bool succeeds = env->link_state != RLX_LINK_BROKEN;
+
+    require_aligned(env, site, address, 4, true);
+    env->code_discarded = false;
+    if (succeeds) {
+        store(env, site, address, 0, 4, env->gpr[reg]);
+    }
+    if (reg) {
+        env->gpr[reg] = succeeds;
+    }
+    finish_store(env, site);
+}
+
+void HELPER(cache)(CPURlxState *env, uint64_t site, uint32_t address,
+                   uint32_t operation)
+{
+    RlxMapping mapping = map_or_fault(env, site, address, false);
+    RtlOrigin origin = site_origin(env, site);
+
+    rtl_memory_operate_on_line(&origin, mapping.address, operation);
+    charge_stall(env, site, &origin);
+}

@@ -1,0 +1,43 @@
+/*
+ * Lexra RLX4181 CPU: saved state
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "migration/vmstate.h"
+#include "internal.h"
+
+const VMStateDescription vmstate_rlx_cpu = {
+    .name = "cpu",
+    .version_id = 1,
+    .minimum_version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32_ARRAY(env.gpr, RlxCPU, 32),
+        VMSTATE_UINT32(env.hi, RlxCPU),
+        VMSTATE_UINT32(env.lo, RlxCPU),
+        VMSTATE_UINT32(env.pc, RlxCPU),
+        VMSTATE_UINT32(env.position, RlxCPU),
+        VMSTATE_UINT32(env.branch_target, RlxCPU),
+        VMSTATE_UINT32(env.link_state, RlxCPU),
+        VMSTATE_UINT64(env.cycles, RlxCPU),
+        VMSTATE_UINT64(env.stall_cycles, RlxCPU),
+        VMSTATE_UINT64(env.idle_cycles, RlxCPU),
+        VMSTATE_UINT64(env.hilo_ready, RlxCPU),
+        VMSTATE_BOOL(env.sleeping, RlxCPU),
+        VMSTATE_UINT32(env.index, RlxCPU),
+        VMSTATE_UINT32(env.entry_lo, RlxCPU),
+        VMSTATE_UINT32(env.context, RlxCPU),
+        VMSTATE_UINT32(env.bad_vaddr, RlxCPU),
+        VMSTATE_UINT32(env.entry_hi, RlxCPU),
+        VMSTATE_UINT32(env.status, RlxCPU),
+        VMSTATE_UINT32(env.cause, RlxCPU),
+        VMSTATE_UINT32(env.epc, RlxCPU),
+        VMSTATE_UINT32(env.cctl, RlxCPU),
+        VMSTATE_UINT32_ARRAY(env.lexra_cp0, RlxCPU, 3),
+        VMSTATE_UINT32_ARRAY(env.cp3, RlxCPU, 8),
+        VMSTATE_UINT32_ARRAY(env.tlb_hi, RlxCPU, RLX_TLB_ENTRIES),
+        VMSTATE_UINT32_ARRAY(env.tlb_lo, RlxCPU, RLX_TLB_ENTRIES),
+        VMSTATE_END_OF_LIST()
+    }
+};

@@ -1,0 +1,18 @@
+# SPDX-License-Identifier: GPL-2.0-or-later
+rlx_ss = ss.source_set()
+rlx_ss.add(decodetree.process('insns.decode'))
+rlx_ss.add(files(
+  'cp0_helper.c',
+  'cpu.c',
+  'exception.c',
+  'fetch_helper.c',
+  'ldst_helper.c',
+  'tlb.c',
+  'translate.c',
+))
+
+rlx_system_ss = ss.source_set()
+rlx_system_ss.add(files('machine.c'))
+
+target_arch += {'rlx': rlx_ss}
+target_system_arch += {'rlx': rlx_system_ss}

@@ -1,0 +1,77 @@
+/*
+ * Lexra RLX4181 CPU: branches and jumps
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+/* A branch in a delay slot is undefined, and is a reserved instruction here. */
+static bool begin_branch(DisasContext *ctx, BranchKind kind, uint32_t taken)
+{
+    if (ctx->position & TB_FLAG_DELAY_SLOT) {
+        return false;
+    }
+    ctx->next_position = TB_FLAG_DELAY_SLOT;
+    ctx->branch = kind;
+    ctx->branch_taken = taken;
+    return true;
+}
+
+static void gen_link(DisasContext *ctx, int reg)
+{
+    if (reg) {
+        tcg_gen_movi_tl(cpu_gpr[reg], ctx->pc + 8);
+    }
+}
+
+static bool gen_branch(DisasContext *ctx, arg_i *a, TCGCond cond, int link)
+{
+    uint32_t taken = ctx->pc + 4 + a->imm * 4;
+    int rt = cond == TCG_COND_EQ || cond == TCG_COND_NE ? a->rt : 0;
+    bool always = a->rs == rt && (cond == TCG_COND_EQ || cond == TCG_COND_GE);
+
+    if (!begin_branch(ctx, always ? BRANCH_ALWAYS : BRANCH_CONDITIONAL,
+                      taken)) {
+        return false;
+    }
+    tcg_gen_movcond_tl(cond, cpu_branch_target, get_gpr(a->rs), get_gpr(rt),
+                       tcg_constant_tl(taken), tcg_constant_tl(ctx->pc + 8));
+    gen_link(ctx, link);
+    return true;
+}
+
+TRANS(beq, gen_branch, TCG_COND_EQ, 0)
+TRANS(bne, gen_branch, TCG_COND_NE, 0)
+TRANS(blez, gen_branch, TCG_COND_LE, 0)
+TRANS(bgtz, gen_branch, TCG_COND_GT, 0)
+TRANS(bltz, gen_branch, TCG_COND_LT, 0)
+TRANS(bgez, gen_branch, TCG_COND_GE, 0)
+TRANS(bltzal, gen_branch, TCG_COND_LT, RLX_REG_RA)
+TRANS(bgezal, gen_branch, TCG_COND_GE, RLX_REG_RA)
+
+static bool gen_jump(DisasContext *ctx, arg_j *a, int link)
+{
+    uint32_t target = deposit32(ctx->pc + 4, 0, 28, a->target << 2);
+
+    if (!begin_branch(ctx, BRANCH_ALWAYS, target)) {
+        return false;
+    }
+    tcg_gen_movi_tl(cpu_branch_target, target);
+    gen_link(ctx, link);
+    return true;
+}
+
+TRANS(j, gen_jump, 0)
+TRANS(jal, gen_jump, RLX_REG_RA)
+
+static bool gen_jump_register(DisasContext *ctx, arg_r *a, int link)
+{
+    if (!begin_branch(ctx, BRANCH_INDIRECT, 0)) {
+        return false;
+    }
+    tcg_gen_mov_tl(cpu_branch_target, get_gpr(a->rs));
+    gen_link(ctx, link);
+    return true;
+}
+
+TRANS(jr, gen_jump_register, 0)
+TRANS(jalr, gen_jump_register, a->rd)

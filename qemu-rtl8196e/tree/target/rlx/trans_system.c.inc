@@ -1,0 +1,200 @@
+/*
+ * Lexra RLX4181 CPU: traps and coprocessor instructions
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#define RLX4181_PRID 0x0000cd01
+#define RLX4181_WIRED 4
+
+static bool trans_syscall(DisasContext *ctx, arg_r *a)
+{
+    return gen_raise(ctx, RLX_EXC_SYSCALL);
+}
+
+static bool trans_break(DisasContext *ctx, arg_r *a)
+{
+    return gen_raise(ctx, RLX_EXC_BREAK);
+}
+
+static void gen_require_coprocessor(DisasContext *ctx, int number)
+{
+    if (number || ctx->user) {
+        gen_helper_require_coprocessor(tcg_env, current_site(ctx),
+                                       tcg_constant_i32(number));
+    }
+}
+
+/* COPz, LWCz and SWCz ask for their coprocessor first. */
+static void gen_undecoded(DisasContext *ctx, uint32_t insn)
+{
+    unsigned group = insn >> 28;
+
+    if (group == 0x4 || group == 0xc || group == 0xe) {
+        gen_require_coprocessor(ctx, extract32(insn, 26, 2));
+    }
+    gen_raise(ctx, RLX_EXC_RESERVED);
+}
+
+static bool trans_mfc0(DisasContext *ctx, arg_r *a)
+{
+    static const uint16_t fields[32] = {
+        [CP0_INDEX] = ENV_OFFSET(index),
+        [CP0_ENTRY_LO] = ENV_OFFSET(entry_lo),
+        [CP0_CONTEXT] = ENV_OFFSET(context),
+        [CP0_BAD_VADDR] = ENV_OFFSET(bad_vaddr),
+        [CP0_ENTRY_HI] = ENV_OFFSET(entry_hi),
+        [CP0_STATUS] = ENV_OFFSET(status),
+        [CP0_CAUSE] = ENV_OFFSET(cause),
+        [CP0_EPC] = ENV_OFFSET(epc),
+    };
+    static const uint32_t constants[32] = {
+        [CP0_WIRED] = RLX4181_WIRED,
+        [CP0_PRID] = RLX4181_PRID,
+    };
+
+    gen_require_coprocessor(ctx, 0);
+    if (a->rd == CP0_RANDOM) {
+        gen_helper_read_random(dest_gpr(a->rt), tcg_env, current_site(ctx));
+    } else if (fields[a->rd]) {
+        tcg_gen_ld_tl(dest_gpr(a->rt), tcg_env, fields[a->rd]);
+    } else {
+        tcg_gen_movi_tl(dest_gpr(a->rt), constants[a->rd]);
+    }
+    return true;
+}
+
+static void emit_status_written(DisasContext *ctx, const SlowPath *path)
+{
+    gen_helper_status_written(tcg_env, path->site, tcg_constant_i32(ctx->user));
+}
+
+/* Linux does this all the time, and it seldom lets an interrupt in. */
+static void gen_write_status(DisasContext *ctx, TCGv value)
+{
+    SlowPath *path = new_slow_path(ctx, emit_status_written);
+    TCGv status = tcg_temp_new();
+    TCGv news = tcg_temp_new();
+
+    tcg_gen_andi_tl(status, value, STATUS_WRITABLE);
+    tcg_gen_st_tl(status, tcg_env, ENV_OFFSET(status));
+
+    /* The requested interrupts, and KUc if it differs from the block's. */
+    tcg_gen_ld_tl(news, tcg_env, ENV_OFFSET(cause));
+    tcg_gen_ori_tl(news, news, STATUS_KUC);
+    tcg_gen_xori_tl(status, status, ctx->user ? STATUS_KUC : 0);
+    tcg_gen_and_tl(news, news, status);
+    tcg_gen_brcondi_tl(TCG_COND_TSTNE, news, CAUSE_IP | STATUS_KUC,
+                       path->entry);
+    gen_resume_point(path);
+}
+
+/* Code that runs from a mapped page may just have unmapped itself. */
+static void note_tlb_change(DisasContext *ctx)
+{
+    if (is_mapped(ctx->pc)) {
+        end_and_look_up(ctx);
+    }
+}
+
+static bool trans_mtc0(DisasContext *ctx, arg_r *a)
+{
+    TCGv value = get_gpr(a->rt);
+
+    gen_require_coprocessor(ctx, 0);
+    if (a->rd == CP0_STATUS) {
+        gen_write_status(ctx, value);
+    } else if (a->rd == CP0_ENTRY_LO) {
+        TCGv masked = tcg_temp_new();
+
+        tcg_gen_andi_tl(masked, value, ENTRY_LO_WRITABLE);
+        tcg_gen_st_tl(masked, tcg_env, ENV_OFFSET(entry_lo));
+    } else {
+        gen_helper_mtc0(tcg_env, current_site(ctx), tcg_constant_i32(a->rd),
+                        value);
+    }
+
+    if (a->rd == CP0_CCTL) {
+        end_and_look_up(ctx);
+    } else if (a->rd == CP0_ENTRY_HI) {
+        note_tlb_change(ctx);
+    }
+    return true;
+}
+
+/* ESTATUS, ECAUSE and INTVEC only hold values: no source drives their lines. */
+static bool trans_mflxc0(DisasContext *ctx, arg_r *a)
+{
+    gen_require_coprocessor(ctx, 0);
+    if (a->rd < ARRAY_SIZE(ctx->cpu->env.lexra_cp0)) {
+        tcg_gen_ld_tl(dest_gpr(a->rt), tcg_env, ENV_OFFSET(lexra_cp0[a->rd]));
+    } else {
+        tcg_gen_movi_tl(dest_gpr(a->rt), 0);
+    }
+    return true;
+}
+
+static bool trans_mtlxc0(DisasContext *ctx, arg_r *a)
+{
+    gen_require_coprocessor(ctx, 0);
+    if (a->rd < ARRAY_SIZE(ctx->cpu->env.lexra_cp0)) {
+        tcg_gen_st_tl(get_gpr(a->rt), tcg_env, ENV_OFFSET(lexra_cp0[a->rd]));
+    }
+    return true;
+}
+
+static bool trans_mfc3(DisasContext *ctx, arg_r *a)
+{
+    gen_require_coprocessor(ctx, 3);
+    if (a->rd < ARRAY_SIZE(ctx->cpu->env.cp3)) {
+        tcg_gen_ld_tl(dest_gpr(a->rt), tcg_env, ENV_OFFSET(cp3[a->rd]));
+    } else {
+        tcg_gen_movi_tl(dest_gpr(a->rt), 0);
+    }
+    return true;
+}
+
+static bool trans_mtc3(DisasContext *ctx, arg_r *a)
+{
+    gen_require_coprocessor(ctx, 3);
+    if (a->rd < ARRAY_SIZE(ctx->cpu->env.cp3)) {
+        gen_helper_mtc3(tcg_env, tcg_constant_i32(a->rd), get_gpr(a->rt));
+        end_and_look_up(ctx);
+    }
+    return true;
+}
+
+static bool gen_tlb_operation(DisasContext *ctx, arg_tlbr *a,
+                              void (*gen)(TCGv_env))
+{
+    gen_require_coprocessor(ctx, 0);
+    gen(tcg_env);
+    note_tlb_change(ctx);
+    return true;
+}
+
+TRANS(tlbp, gen_tlb_operation, gen_helper_tlbp)
+TRANS(tlbr, gen_tlb_operation, gen_helper_tlbr)
+TRANS(tlbwi, gen_tlb_operation, gen_helper_tlbwi)
+
+static bool trans_tlbwr(DisasContext *ctx, arg_tlbwr *a)
+{
+    gen_require_coprocessor(ctx, 0);
+    gen_helper_tlbwr(tcg_env, current_site(ctx));
+    note_tlb_change(ctx);
+    return true;
+}
+
+/* A check point follows. */
+static bool gen_state_change(DisasContext *ctx, arg_rfe *a,
+                             void (*gen)(TCGv_env))
+{
+    gen_require_coprocessor(ctx, 0);
+    gen(tcg_env);
+    ctx->next_position = 0;
+    end_and_look_up(ctx);
+    return true;
+}
+
+TRANS(rfe, gen_state_change, gen_helper_rfe)
+TRANS(sleep, gen_state_change, gen_helper_sleep)

@@ -1,0 +1,377 @@
+/*
+ * Lexra RLX4181 CPU: translation blocks, their cycles and their fetches
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "tcg/tcg-op.h"
+#include "exec/helper-gen.h"
+#include "exec/helper-proto.h"
+#include "exec/translation-block.h"
+#include "exec/translator.h"
+#include "internal.h"
+
+#define HELPER_H "helper.h"
+#include "exec/helper-info.c.inc"
+#undef HELPER_H
+
+/* The next instruction is a check point, or follows a branch. */
+#define DISAS_END DISAS_TARGET_0
+
+/* A fetch and one more for each instruction and a delay slot, and the start. */
+#define MAX_SLOW_PATHS (2 * (CHECK_POINT_BYTES / 4 + 1) + 1)
+
+typedef struct DisasContext DisasContext;
+typedef struct SlowPath SlowPath;
+
+/* Rare work, emitted behind the block so that the usual path falls through. */
+struct SlowPath {
+    void (*emit)(DisasContext *ctx, const SlowPath *path);
+    TCGLabel *entry;
+    TCGLabel *resume;
+    TCGv_i64 site;
+    int rs;
+    int rt;
+    int32_t imm;
+    MemOp memop;
+};
+
+typedef enum BranchKind {
+    BRANCH_INDIRECT,
+    BRANCH_ALWAYS,
+    BRANCH_CONDITIONAL,
+} BranchKind;
+
+struct DisasContext {
+    DisasContextBase base;
+    RlxCPU *cpu;
+    bool user;
+    bool cached;
+    uint32_t physical_offset;   /* from a PC of this block to its address */
+
+    uint32_t pc;
+    unsigned position;
+    unsigned next_position;
+    /* The mode, the mapping or the code may have changed under the block. */
+    bool must_look_up;
+
+    /* Valid in a delay slot; cpu_branch_target always holds the outcome. */
+    BranchKind branch;
+    uint32_t branch_taken;
+
+    int slow_path_count;
+    SlowPath slow_paths[MAX_SLOW_PATHS];
+};
+
+static TCGv cpu_gpr[32], cpu_hi, cpu_lo, cpu_branch_target;
+static TCGv_i64 cpu_cycles;
+
+#define ENV_OFFSET(field) offsetof(CPURlxState, field)
+
+#define TRANS(name, generate, ...)                              \
+    static bool trans_##name(DisasContext *ctx, arg_##name *a)  \
+    {                                                           \
+        return generate(ctx, a, __VA_ARGS__);                   \
+    }
+
+static TCGv get_gpr(int reg)
+{
+    return reg ? cpu_gpr[reg] : tcg_constant_tl(0);
+}
+
+static TCGv dest_gpr(int reg)
+{
+    return reg ? cpu_gpr[reg] : tcg_temp_new();
+}
+
+static void gen_set_env(size_t offset, uint32_t value)
+{
+    tcg_gen_st_i32(tcg_constant_i32(value), tcg_env, offset);
+}
+
+static int insns_before(DisasContext *ctx)
+{
+    return ctx->base.num_insns - 1;
+}
+
+static TCGv_i64 current_site(DisasContext *ctx)
+{
+    return tcg_constant_i64(make_site(ctx->pc, insns_before(ctx),
+                                      ctx->position));
+}
+
+static SlowPath *new_slow_path(DisasContext *ctx,
+                               void (*emit)(DisasContext *, const SlowPath *))
+{
+    SlowPath *path;
+
+    assert(ctx->slow_path_count < MAX_SLOW_PATHS);
+    path = &ctx->slow_paths[ctx->slow_path_count++];
+    *path = (SlowPath) {
+        .emit = emit,
+        .entry = gen_new_label(),
+        .site = current_site(ctx),
+    };
+    return path;
+}
+
+/* Where the slow path comes back to. Without this, it must leave the block. */
+static void gen_resume_point(SlowPath *path)
+{
+    path->resume = gen_new_label();
+    gen_set_label(path->resume);
+}
+
+static void emit_raise(DisasContext *ctx, const SlowPath *path)
+{
+    gen_helper_raise(tcg_env, path->site, tcg_constant_i32(path->imm));
+    tcg_gen_lookup_and_goto_ptr();
+}
+
+static bool gen_raise(DisasContext *ctx, RlxException code)
+{
+    emit_raise(ctx, &(SlowPath) { .site = current_site(ctx), .imm = code });
+    ctx->base.is_jmp = DISAS_NORETURN;
+    return true;
+}
+
+/* Ends the block, at no check point, for the next to be looked up afresh. */
+static void end_and_look_up(DisasContext *ctx)
+{
+    ctx->must_look_up = true;
+    ctx->base.is_jmp = DISAS_END;
+}
+
+#include "decode-insns.c.inc"
+#include "trans_arith.c.inc"
+#include "trans_branch.c.inc"
+#include "trans_system.c.inc"
+#include "trans_ldst.c.inc"
+
+static void emit_fetch(DisasContext *ctx, const SlowPath *path)
+{
+    gen_helper_fetch(tcg_env, path->site, tcg_constant_i32(path->imm));
+}
+
+/* Nothing needs doing if the line is the most recently used of its set. */
+static void gen_icache_fetch(DisasContext *ctx, uint32_t address)
+{
+    RtlMemoIndex index = rtl_memory_fetch_memo_index();
+    uint32_t line = address >> index.shift;
+    SlowPath *path;
+    TCGv_i32 memo;
+
+    if (!ctx->cpu->inline_hits) {
+        gen_helper_fetch(tcg_env, current_site(ctx), tcg_constant_i32(address));
+        return;
+    }
+    if (insns_before(ctx) && address != line << index.shift) {
+        return;
+    }
+    path = new_slow_path(ctx, emit_fetch);
+    path->imm = address;
+    memo = tcg_temp_new_i32();
+    tcg_gen_ld_i32(memo, tcg_env, ENV_OFFSET(memos.fetch[line & index.mask]));
+    tcg_gen_brcondi_i32(TCG_COND_NE, memo, line << index.shift, path->entry);
+    gen_resume_point(path);
+}
+
+static uint32_t gen_fetch(DisasContext *ctx)
+{
+    uint32_t address = ctx->pc + ctx->physical_offset;
+    uint32_t insn;
+
+    if (!ctx->cached) {
+        insn = rlx_peek_uncached_code(ctx->cpu, address);
+        gen_helper_fetch_uncached(tcg_env, current_site(ctx),
+                                  tcg_constant_i32(insn));
+        return insn;
+    }
+    if (rtl_memory_is_in_icache_range(address)) {
+        gen_icache_fetch(ctx, address);
+    }
+    return rtl_memory_translate(address);
+}
+
+static void rlx_tr_init_disas_context(DisasContextBase *db, CPUState *cs)
+{
+    DisasContext *ctx = container_of(db, DisasContext, base);
+    RlxMapping mapping = { };
+
+    ctx->cpu = RLX_CPU(cs);
+    /* It cannot fail: QEMU has just looked the page up. */
+    rlx_map(cpu_env(cs), db->pc_first, false, &mapping);
+    ctx->cached = rlx_is_cached_code(ctx->cpu, &mapping);
+    ctx->physical_offset = mapping.address - db->pc_first;
+    ctx->user = db->tb->flags & TB_FLAG_USER;
+    ctx->pc = db->pc_first;
+    ctx->position = db->tb->flags & TB_FLAG_POSITION;
+    ctx->next_position = ctx->position;
+    ctx->must_look_up = false;
+    ctx->branch = BRANCH_INDIRECT;
+    ctx->slow_path_count = 0;
+}
+
+static void emit_check_point(DisasContext *ctx, const SlowPath *path)
+{
+    gen_set_env(ENV_OFFSET(pc), ctx->base.pc_first);
+    gen_helper_check_point(tcg_env);
+    tcg_gen_lookup_and_goto_ptr();
+}
+
+static void rlx_tr_tb_start(DisasContextBase *db, CPUState *cs)
+{
+    DisasContext *ctx = container_of(db, DisasContext, base);
+    TCGv_i64 deadline;
+
+    if (ctx->position) {
+        gen_set_env(ENV_OFFSET(position), 0);
+        return;
+    }
+    deadline = tcg_temp_new_i64();
+    tcg_gen_ld_i64(deadline, tcg_env, ENV_OFFSET(deadline));
+    tcg_gen_brcond_i64(TCG_COND_GEU, cpu_cycles, deadline,
+                       new_slow_path(ctx, emit_check_point)->entry);
+}
+
+static void rlx_tr_insn_start(DisasContextBase *db, CPUState *cs)
+{
+    tcg_gen_insn_start(db->pc_next);
+}
+
+static void rlx_tr_translate_insn(DisasContextBase *db, CPUState *cs)
+{
+    DisasContext *ctx = container_of(db, DisasContext, base);
+    uint32_t insn;
+
+    ctx->pc = db->pc_next;
+    ctx->position = ctx->next_position;
+    ctx->next_position = straight_position(ctx->pc + 4);
+
+    if (ctx->pc % 4) {
+        db->pc_next += 1;
+        gen_helper_fetch_misaligned(tcg_env, current_site(ctx));
+        db->is_jmp = DISAS_NORETURN;
+        return;
+    }
+    db->pc_next += 4;
+
+    insn = gen_fetch(ctx);
+    if (!decode(ctx, insn)) {
+        gen_undecoded(ctx, insn);
+    }
+
+    if (db->is_jmp == DISAS_NEXT &&
+        ((ctx->position & TB_FLAG_DELAY_SLOT) || !ctx->next_position ||
+         !translator_is_same_page(db, db->pc_next))) {
+        db->is_jmp = DISAS_END;
+    }
+}
+
+/* A page of kseg0 or kseg1 never moves, so jumps into it can be chained. */
+static bool can_chain(DisasContext *ctx, uint32_t target)
+{
+    if (ctx->must_look_up || (tb_cflags(ctx->base.tb) & CF_NO_GOTO_TB)) {
+        return false;
+    }
+    return translator_is_same_page(&ctx->base, target) ||
+           (!ctx->user && !is_mapped(target));
+}
+
+static void gen_goto(DisasContext *ctx, int exit, uint32_t target)
+{
+    if (can_chain(ctx, target)) {
+        tcg_gen_goto_tb(exit);
+        gen_set_env(ENV_OFFSET(pc), target);
+        tcg_gen_exit_tb(ctx->base.tb, exit);
+    } else {
+        gen_set_env(ENV_OFFSET(pc), target);
+        tcg_gen_lookup_and_goto_ptr();
+    }
+}
+
+static void gen_finish_branch(DisasContext *ctx)
+{
+    TCGLabel *not_taken;
+
+    switch (ctx->branch) {
+    case BRANCH_INDIRECT:
+        tcg_gen_st_i32(cpu_branch_target, tcg_env, ENV_OFFSET(pc));
+        tcg_gen_lookup_and_goto_ptr();
+        break;
+    case BRANCH_ALWAYS:
+        gen_goto(ctx, 0, ctx->branch_taken);
+        break;
+    case BRANCH_CONDITIONAL:
+        not_taken = gen_new_label();
+        tcg_gen_brcondi_tl(TCG_COND_NE, cpu_branch_target, ctx->branch_taken,
+                           not_taken);
+        gen_goto(ctx, 0, ctx->branch_taken);
+        gen_set_label(not_taken);
+        gen_goto(ctx, 1, ctx->pc + 4);
+        break;
+    }
+}
+
+static void rlx_tr_tb_stop(DisasContextBase *db, CPUState *cs)
+{
+    DisasContext *ctx = container_of(db, DisasContext, base);
+
+    if (db->is_jmp != DISAS_NORETURN) {
+        tcg_gen_addi_i64(cpu_cycles, cpu_cycles, db->num_insns);
+        if (ctx->position & TB_FLAG_DELAY_SLOT) {
+            gen_finish_branch(ctx);
+        } else {
+            if (ctx->next_position) {
+                gen_set_env(ENV_OFFSET(position), ctx->next_position);
+            }
+            gen_goto(ctx, 0, ctx->pc + 4);
+        }
+    }
+
+    for (int i = 0; i < ctx->slow_path_count; i++) {
+        const SlowPath *path = &ctx->slow_paths[i];
+
+        gen_set_label(path->entry);
+        path->emit(ctx, path);
+        if (path->resume) {
+            tcg_gen_br(path->resume);
+        }
+    }
+}
+
+static const TranslatorOps rlx_tr_ops = {
+    .init_disas_context = rlx_tr_init_disas_context,
+    .tb_start = rlx_tr_tb_start,
+    .insn_start = rlx_tr_insn_start,
+    .translate_insn = rlx_tr_translate_insn,
+    .tb_stop = rlx_tr_tb_stop,
+};
+
+void rlx_translate_code(CPUState *cs, TranslationBlock *tb, int *max_insns,
+                        vaddr pc, void *host_pc)
+{
+    QEMU_UNINITIALIZED DisasContext ctx;
+
+    translator_loop(cs, tb, max_insns, pc, host_pc, &rlx_tr_ops, &ctx.base);
+}
+
+void rlx_translate_init(void)
+{
+    static const char names[32][5] = {
+        "zero", "at", "v0", "v1", "a0", "a1", "a2", "a3",
+        "t0", "t1", "t2", "t3", "t4", "t5", "t6", "t7",
+        "s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7",
+        "t8", "t9", "k0", "k1", "gp", "sp", "s8", "ra",
+    };
+
+    for (int i = 1; i < ARRAY_SIZE(cpu_gpr); i++) {
+        cpu_gpr[i] = tcg_global_mem_new(tcg_env, ENV_OFFSET(gpr[i]), names[i]);
+    }
+    cpu_hi = tcg_global_mem_new(tcg_env, ENV_OFFSET(hi), "hi");
+    cpu_lo = tcg_global_mem_new(tcg_env, ENV_OFFSET(lo), "lo");
+    cpu_branch_target = tcg_global_mem_new(tcg_env, ENV_OFFSET(branch_target),
+                                           "branch_target");
+    cpu_cycles = tcg_global_mem_new_i64(tcg_env, ENV_OFFSET(cycles), "cycles");
+}

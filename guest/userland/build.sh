@@ -69,6 +69,7 @@ hash_files() (
 step() {
     local name=$1 archive=$2 folder=${option[work]}/$1 prerequisite inputs
     inputs="$tool_versions $(hash_files build.sh step.sh "$name")"
+    [[ -z $archive ]] || inputs+=$(sha256sum <"$archive")
     for prerequisite in "${@:3}"; do
         inputs+=${step_key[$prerequisite]}
     done

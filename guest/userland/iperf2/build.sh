@@ -11,7 +11,8 @@ cp -r "$RECIPE/runtime" .
 cxxflags=(-O2 -fno-exceptions -fno-rtti -fno-threadsafe-statics -I"$PWD/runtime")
 rlx-g++ "${cxxflags[@]}" -c runtime/new.cpp
 
-cross_configure CFLAGS=-O2 CXXFLAGS="${cxxflags[*]}" CXX=rlx-gcc
+# Without _GNU_SOURCE, musl hides struct tcp_info and iperf reports no retransmissions.
+cross_configure CPPFLAGS=-D_GNU_SOURCE CFLAGS=-O2 CXXFLAGS="${cxxflags[*]}" CXX=rlx-gcc
 make -C compat
 make -C src LIBS="$PWD/new.o"
 install -D src/iperf ../install/usr/bin/iperf

@@ -116,6 +116,7 @@ void Switch::restore(const SwitchState& state) {
     *state_ = state;
     timeline_.reschedule();
     tracker_.rings_changed();
+    tracker_.ring_words_written(0, UINT32_MAX);
     port_.repeat_irq();
 }
 

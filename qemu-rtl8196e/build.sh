@@ -98,7 +98,7 @@ parse_options "$@"
 unpack
 overlay
 configure
-ninja -C "$build" -j "$jobs" "$program"
+ninja -C "$build" -k 5 -j "$jobs" "$program"
 if ! cmp -s "$build/$program" "$out/$program"; then
     cp -- "$build/$program" "$out/$program.new"
     mv -- "$out/$program.new" "$out/$program"

@@ -1,11 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include "cache/dma_port.h"
 
+#include <cstring>
+
 namespace rtl8196e {
 
 DmaPort::DmaPort(const sc_core::sc_module_name& name, MemorySystem& memory)
     : sc_module(name), socket("socket"), memory_(memory), nanosecond_(1, sc_core::SC_NS) {
     socket.register_b_transport(this, &DmaPort::transport);
+    socket.register_transport_dbg(this, &DmaPort::peek);
+}
+
+unsigned DmaPort::peek(tlm::tlm_generic_payload& payload) {
+    const uint32_t length = payload.get_data_length();
+    if (!payload.is_read() || !memory_.dram().holds(payload.get_address(), length)) {
+        return 0;
+    }
+    std::memcpy(payload.get_data_ptr(), memory_.dram().bytes + payload.get_address(), length);
+    return length;
 }
 
 void DmaPort::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {

@@ -19,6 +19,7 @@ class DmaPort : public sc_core::sc_module {
 
   private:
     void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
+    unsigned peek(tlm::tlm_generic_payload& payload);
 
     MemorySystem& memory_;
     sc_core::sc_time nanosecond_;

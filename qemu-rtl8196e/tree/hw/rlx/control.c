@@ -9,12 +9,15 @@
 #include "qemu/cutils.h"
 #include "qemu/error-report.h"
 #include "qemu/main-loop.h"
+#include "qobject/qdict.h"
 #include "qobject/qjson.h"
 #include "qobject/qlist.h"
 #include "qobject/qnum.h"
 #include "qobject/qstring.h"
 #include "system/block-backend.h"
 #include "hw/rlx/control.h"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(QObject, qobject_unref_impl)
 
 typedef struct Request {
     Rtl8196eMachine *machine;
@@ -142,6 +145,54 @@ static void do_read(Request *r, Error **errp)
     }
 }
 
+static void do_fault(Request *r, Error **errp)
+{
+    QDict *fault = qdict_get_qdict(r->arguments, "fault");
+    g_autoptr(GString) json = NULL;
+    const char *refusal;
+
+    if (!fault) {
+        error_setg(errp, "fault must be an object");
+        return;
+    }
+    json = qobject_to_json(QOBJECT(fault));
+    rtl_switch_advance(r->machine->timeline.clock.ns);
+    refusal = rtl_switch_add_fault(json->str);
+    if (refusal) {
+        error_setg(errp, "%s", refusal);
+    }
+}
+
+static void do_stick_uart(Request *r, Error **errp)
+{
+    Rtl8196eMachine *m = r->machine;
+    int64_t number;
+
+    if (get_int(r, "uart", ARRAY_SIZE(m->uart) - 1, &number, errp)) {
+        rtl8196e_uart_stick_timeout(m->uart[number]);
+    }
+}
+
+static QList *report_interrupts(DeviceState *intc)
+{
+    QList *sources = qlist_new();
+
+    for (int number = 0; number < RTL8196E_IRQ_SOURCES; number++) {
+        bool active;
+        uint64_t requests = rtl8196e_intc_requests(intc, number, &active);
+
+        if (requests) {
+            QDict *source = qdict_new();
+
+            qdict_put_int(source, "source", number);
+            qdict_put_int(source, "requests", requests);
+            qdict_put_bool(source, "active", active);
+            qlist_append(sources, source);
+        }
+    }
+    return sources;
+}
+
 static void do_report(Request *r, Error **errp)
 {
     const CPURlxState *env = &r->machine->cpu->env;
@@ -162,6 +213,7 @@ static void do_report(Request *r, Error **errp)
     qdict_put_int(cpu, "stall_cycles", env->stall_cycles);
     qdict_put_bool(cpu, "sleeping", env->sleeping);
     qdict_put(r->reply, "cpu", cpu);
+    qdict_put(r->reply, "interrupts", report_interrupts(r->machine->intc));
     g_string_append_printf(r->raw_members, ",\"memory\":%s",
                            rtl_memory_report());
     g_string_append_printf(r->raw_members, ",\"switch\":%s",
@@ -176,6 +228,8 @@ static const struct {
     { "type", do_type },
     { "receive", do_receive },
     { "read", do_read },
+    { "fault", do_fault },
+    { "stick-uart", do_stick_uart },
     { "report", do_report },
 };
 

@@ -178,8 +178,17 @@ static void promise(Link *link, int64_t quiet_ns)
 
 static bool other_needs_waking(Link *link)
 {
-    return qatomic_read(&link->other->asleep) &&
-           link->own->quiet_ns > qatomic_read(&link->other->wake_above_ns);
+    LinkSide *own = link->own, *other = link->other;
+    uint32_t consumed;
+
+    if (!qatomic_read(&other->asleep)) {
+        return false;
+    }
+    consumed = qatomic_read(&other->consumed);
+    return own->quiet_ns > qatomic_read(&other->wake_above_ns) ||
+           (consumed != own->produced &&
+            own->quiet_ns + link->lookahead_ns >
+            own->frames[consumed % RING_FRAMES].arrival_ns);
 }
 
 void link_exchange(Link *link, int64_t quiet_ns)

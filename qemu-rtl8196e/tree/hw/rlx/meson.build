@@ -2,7 +2,7 @@
 # build.sh puts the models' library here.
 rtl8196e_models = [
   cc.find_library('rtl8196e-models', dirs: meson.current_source_dir(), static: true),
-  declare_dependency(link_args: ['-lsystemc', '-lstdc++']),
+  declare_dependency(link_args: ['-lsystemc', '-lstdc++', '-lz']),
 ]
 
 rlx_ss = ss.source_set()

@@ -31,6 +31,7 @@ struct Rtl8196eSwitch {
     qemu_irq irq;
     Link *link;
     FILE *pcap;
+    bool powered;
 };
 
 static void catch_up(void)
@@ -118,8 +119,11 @@ DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
 
 static void switch_reset(Object *obj, ResetType type)
 {
+    Rtl8196eSwitch *s = RTL8196E_SWITCH(obj);
+
     catch_up();
-    rtl_switch_reset(false);
+    rtl_switch_reset(!s->powered);
+    s->powered = true;
 }
 
 static void switch_init(Object *obj)

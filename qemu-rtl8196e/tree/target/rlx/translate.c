@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "cpu.h"
 #include "tcg/tcg-op.h"
 #include "exec/helper-gen.h"
 #include "exec/helper-proto.h"
@@ -352,7 +353,7 @@ static const TranslatorOps rlx_tr_ops = {
 void rlx_translate_code(CPUState *cs, TranslationBlock *tb, int *max_insns,
                         vaddr pc, void *host_pc)
 {
-    QEMU_UNINITIALIZED DisasContext ctx;
+    DisasContext ctx;
 
     translator_loop(cs, tb, max_insns, pc, host_pc, &rlx_tr_ops, &ctx.base);
 }

@@ -17,7 +17,7 @@
 #define RTL_VID			1
 
 /* A step of the data path, which stays a function so that profiles can name it. */
-#define __rtl_phase		noinline __noclone
+#define __rtl_phase		noinline
 
 struct rtl8196e_rx_buffer {
 	void *frag;

@@ -7,6 +7,7 @@
 #include "cache/memory_system.h"
 #include "dma_target.h"
 #include "rtl8196e-models.h"
+#include "stall_source.h"
 
 namespace {
 
@@ -25,6 +26,10 @@ const char* keep(std::string text) {
 
 tlm::tlm_target_socket<>& rtl8196e::bridge::dma_target() {
     return dma_port->socket;
+}
+
+void rtl8196e::bridge::observe_stalls(StallObserver& observer) {
+    memory->observe_stalls(&observer);
 }
 
 const char* rtl_memory_create(const char* setup_json, const RtlMemoryHost* host) {
@@ -46,8 +51,16 @@ const char* rtl_memory_create(const char* setup_json, const RtlMemoryHost* host)
     }
 }
 
-void rtl_memory_reset() {
+void rtl_memory_reset(const RtlOrigin* /*origin*/, bool /*cold*/) {
     memory->reset();
+}
+
+bool rtl_memory_records_stores() {
+    return false;
+}
+
+const char* rtl_memory_request(const char* /*json*/) {
+    return R"({"error": "the memory model takes no requests"})";
 }
 
 RtlMemoIndex rtl_memory_data_memo_index() {

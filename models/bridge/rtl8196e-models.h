@@ -30,7 +30,10 @@ typedef struct RtlMemoryHost {
 
 /* Returns NULL, or why the set-up was refused. */
 const char *rtl_memory_create(const char *setup_json, const RtlMemoryHost *host);
-void rtl_memory_reset(void);
+/* Cold: DRAM has just been replaced, and nothing is to be remembered. */
+void rtl_memory_reset(const RtlOrigin *origin, bool cold);
+/* Whether inline stores must leave their origin in the line. */
+bool rtl_memory_records_stores(void);
 RtlMemoIndex rtl_memory_data_memo_index(void);
 RtlMemoIndex rtl_memory_fetch_memo_index(void);
 void rtl_memory_unmap_page(uint32_t virtual_page);
@@ -55,6 +58,31 @@ void rtl_memory_set_imem_window(uint32_t first, uint32_t last);
 void rtl_memory_set_dmem_window(uint32_t first, uint32_t last);
 /* JSON, valid until the next call. */
 const char *rtl_memory_report(void);
+const char *rtl_memory_request(const char *json);
+
+/* Call stacks and the profile; models/trace describes each call. The memory system must exist. */
+
+typedef enum RtlContext {
+    RTL_CONTEXT_THREAD,
+    RTL_CONTEXT_INTERRUPT,
+    RTL_CONTEXT_SYSCALL,
+    RTL_CONTEXT_EXCEPTION,
+    RTL_CONTEXT_TLB_REFILL,
+} RtlContext;
+
+void rtl_trace_create(bool profile);
+/* These four return the stack from now on. */
+uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp);
+uint32_t rtl_trace_return(uint32_t target, uint32_t sp);
+uint32_t rtl_trace_exception(uint32_t stack, RtlContext context, uint32_t epc, uint32_t sp);
+uint32_t rtl_trace_exception_return(uint32_t sp);
+/* JSON, or NULL for a stack that does not exist. */
+const char *rtl_trace_describe(uint32_t stack);
+
+void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times);
+void rtl_profile_wait(const RtlOrigin *origin, bool idle, uint64_t cycles);
+/* JSON of all that was counted since the last call. */
+const char *rtl_profile_take(void);
 
 /* The switch. Times are nanoseconds; frames have no preamble and no FCS. */
 

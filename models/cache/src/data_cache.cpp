@@ -105,6 +105,9 @@ void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
     copy_line(dram_.bytes + line.address, line.data.data(), array_.line_bytes());
     line.dirty = {};
     ++write_backs_;
+    if (stalls_.observer != nullptr) {
+        stalls_.observer->line_written_back(origin);
+    }
     stalls_.wait(origin, cause, bus_.write(origin.cycle, line.address, array_.line_bytes()));
 }
 

@@ -68,6 +68,7 @@ class MemorySystem {
     [[nodiscard]] Dram dram() const { return dram_; }
     MemoTable& memos() { return memos_; }
     [[nodiscard]] const Stalls& stalls() const { return stalls_; }
+    void observe_stalls(StallObserver* observer) { stalls_.observer = observer; }
     [[nodiscard]] nlohmann::json report() const;
 
   private:

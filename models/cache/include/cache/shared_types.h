@@ -9,6 +9,7 @@
 typedef struct RtlOrigin {
     uint64_t cycle;
     uint32_t pc;
+    uint32_t stack; /* a node of the call tree in models/trace */
 } RtlOrigin;
 
 enum {
@@ -18,6 +19,10 @@ enum {
     RTL_FETCH_MEMOS = 4096,
     /* From a byte of a line to its dirty mark. */
     RTL_DIRTY_OFFSET = RTL_MAX_LINE_BYTES,
+    /* From a word of a line to the RtlOrigin of its last store, with 32 bits of the cycle. */
+    RTL_STORE_PC_OFFSET = 2 * RTL_MAX_LINE_BYTES,
+    RTL_STORE_STACK_OFFSET = 3 * RTL_MAX_LINE_BYTES,
+    RTL_STORE_CYCLE_OFFSET = 4 * RTL_MAX_LINE_BYTES,
 };
 
 /* What address translation says of a page. */

@@ -19,14 +19,25 @@ enum class Cause : uint8_t {
 constexpr std::array kCauseNames{"icache_miss",     "dcache_miss", "write_buffer",
                                  "cache_operation", "uncached",    "mmio"};
 
+class StallObserver {
+  public:
+    virtual ~StallObserver() = default;
+    virtual void stalled(const RtlOrigin& origin, Cause cause, uint64_t cycles) = 0;
+    virtual void line_written_back(const RtlOrigin& origin) = 0;
+};
+
 /// Every cycle that the CPU waits for memory, by cause.
 struct Stalls {
     std::array<uint64_t, kCauseNames.size()> cycles{};
     std::array<uint64_t, kCauseNames.size()> events{};
+    StallObserver* observer = nullptr;
 
     void wait(RtlOrigin& origin, Cause cause, uint64_t until_cycle) {
         cycles[static_cast<unsigned>(cause)] += until_cycle - origin.cycle;
         ++events[static_cast<unsigned>(cause)];
+        if (observer != nullptr) {
+            observer->stalled(origin, cause, until_cycle - origin.cycle);
+        }
         origin.cycle = until_cycle;
     }
 };

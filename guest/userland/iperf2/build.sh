@@ -13,6 +13,9 @@ rlx-g++ "${cxxflags[@]}" -c runtime/new.cpp
 
 # Without _GNU_SOURCE, musl hides struct tcp_info and iperf reports no retransmissions.
 cross_configure CPPFLAGS=-D_GNU_SOURCE CFLAGS=-O2 CXXFLAGS="${cxxflags[*]}" CXX=rlx-gcc
+# The formats are in a file of their own, where the compiler does not see them unless told to.
+rlx-gcc -fsyntax-only -Werror=format -Wno-format-extra-args -D_GNU_SOURCE -DHAVE_CONFIG_H -I. -Iinclude \
+    -include src/Locale.c src/ReportOutputs.c src/Reporter.c
 make -C compat
 make -C src LIBS="$PWD/new.o"
 install -D src/iperf ../install/usr/bin/iperf

@@ -106,6 +106,11 @@ class Board:
         lines = re.findall(rb"^(\w+)=(0x[0-9a-f]{8})$", self.console, re.MULTILINE)
         return {name.decode(): int(value, 16) for name, value in lines}
 
+    def argument(self, number: int) -> int:
+        """ARGUMENT(number) as it is now: the guest may use one as a counter."""
+        record = self.machine.read(_BOOT_RECORD, _BOOT_RECORD_FORMAT.size)
+        return _BOOT_RECORD_FORMAT.unpack(record)[1 + number]
+
     def state(self) -> dict[str, Any]:
         """Everything that two runs must agree on, apart from DRAM."""
         totals = vars(self.machine.pause) | {"console": self.console}

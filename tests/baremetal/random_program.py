@@ -64,7 +64,7 @@ class _Writer:
             *(".data", *(f".word {self._word()}" for _ in range(DATA_BYTES // 4))),
             *(".text", ".set noreorder", ".set noat", ".set mips32", ".globl entry"),
             *self._prologue(),
-            *self._loop(_OUTER_COUNT, 6, self._pieces(self._random.choice((300, 1200)), depth=0)),
+            *self._loop(_OUTER_COUNT, 20, self._pieces(self._random.choice((300, 1200)), depth=0)),
             *self._epilogue(),
         ]
 

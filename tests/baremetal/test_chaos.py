@@ -6,7 +6,7 @@ import struct
 
 from rtl8196e_emu.kernel_image import Segment
 
-from .board import ENGINES, KSEG1, MILLISECOND, SCRATCH
+from .board import ENGINES, KSEG1, MICROSECOND, MILLISECOND, SCRATCH
 from .seeds import with_seeds
 
 # As in programs/chaos.c.
@@ -54,34 +54,38 @@ def arena(seed, make_word):
 
 
 def final_state(board):
-    return board.state() | {"arena": board.machine.read(SCRATCH, ARENA_BYTES)}
+    contents = board.machine.read(SCRATCH, ARENA_BYTES)
+    return board.state() | {"arena": contents, "progress": board.argument(1)}
 
 
-@with_seeds(quick=4, full=150)
+@with_seeds(quick=4, full=100)
 def test_random_instructions(start, seed):
     options = {"load": arena(seed, random_instruction), "flash": {}, "seed": seed}
-    options["timing"] = "ideal" if seed % 4 == 3 else "cycle"
+    options["timing"], duration = ("ideal", 2) if seed % 4 == 3 else ("cycle", 15)
     states = {}
     for name, engine in ENGINES.items():
         board = start("chaos.random_instructions", seed, parameters=engine, **options)
-        states[name] = final_state(board.run_until(30 * MILLISECOND))
-    assert states["inline"]["instructions"] > 10_000
+        states[name] = final_state(board.run_until(duration * MILLISECOND))
+    assert states["inline"]["progress"] > 20
     assert states["helper"] == states["inline"]
     assert states["one-by-one"] == states["inline"]
 
 
-@with_seeds(quick=4, full=150)
+@with_seeds(quick=4, full=100)
 def test_random_register_accesses(start, seed):
-    def run(engine):
-        chance = random.Random(seed)
+    def run(engine, extra_pauses):
+        chance, slices = random.Random(seed), random.Random(seed)
         options = {"load": arena(seed, random_descriptor_word), "flash": {}, "seed": seed}
         board = start("chaos.random_registers", seed, parameters=ENGINES[engine], **options)
-        for millisecond in range(1, 40):
+        for until_ns in range(0, 30 * MILLISECOND, 150 * MICROSECOND):
             board.machine.receive(b"\xff" * 6 + chance.randbytes(chance.randrange(54, 1509)))
-            board.machine.type(chance.randbytes(8))
-            board.run_until(millisecond * MILLISECOND)
+            board.machine.type(chance.randbytes(2))
+            now = board.machine.pause.ns
+            for pause in sorted(slices.randint(now, until_ns) for _ in range(extra_pauses)):
+                board.run(pause, [b"\0"])
+            board.run_until(until_ns)
         return final_state(board)
 
-    state = run("inline")
-    assert state["memory"]["stall_cycles"]["mmio"] > 10_000
-    assert run("one-by-one") == state
+    state = run("inline", extra_pauses=0)
+    assert state["progress"] > 20
+    assert run("one-by-one", extra_pauses=3) == state

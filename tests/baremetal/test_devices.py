@@ -60,8 +60,30 @@ def test_every_typed_byte_arrives_in_order(start):
     assert board.finish().console == b"ready\n" + echoed + b"PASS\n"
 
 
+@pytest.mark.parametrize(
+    ("port", "divisor", "lcr", "bits"),
+    [(0, 326, 0x03, 10), (1, 108, 0x03, 10), (1, 26, 0x0F, 12)],
+    ids=["console-38400-8N1", "radio-115200-8N1", "radio-460800-8O2"],
+)
+def test_characters_take_their_time_on_the_line(start, port, divisor, lcr, bits):
+    baud = 200e6 / 16 / (divisor + 1)
+    board = start("uarts.time_twenty_characters", port, divisor, lcr).finish()
+    assert board.values["microseconds"] == pytest.approx(20 * bits * 1e6 / baud, abs=3)
+
+
+def test_an_unpaced_uart_sends_at_once(start):
+    board = start("uarts.time_twenty_characters", 0, 326, 0x03, parameters={"uart.paced": False})
+    assert board.finish().values["microseconds"] < 20
+
+
 def test_uart1_is_not_the_console(start):
     assert start("uarts.talk_to_the_radio").finish().console == b"PASS\n"
+
+
+@pytest.mark.parametrize("mib", [32, 64])
+def test_dram_has_its_size(start, mib):
+    board = start("system.count_mebibytes", parameters={"dram.mib": mib}).finish()
+    assert board.values["mebibytes"] == mib
 
 
 def test_the_seed_decides_dram_and_registers(start):

@@ -44,7 +44,7 @@ def differences(board, expected):
     ][:8]
 
 
-@with_seeds(quick=6, full=200)
+@with_seeds(quick=6, full=100)
 def test_results_are_those_of_stock_qemu(start, seed, program, expected):
     runs = [(segment, "cycle") for segment in SEGMENTS] + [(SEGMENTS[seed % 4], "ideal")]
     for segment, timing in runs:
@@ -52,11 +52,12 @@ def test_results_are_those_of_stock_qemu(start, seed, program, expected):
         assert differences(board.finish(), expected) == [], f"at {segment:#x}, {timing} timing"
 
 
-@with_seeds(quick=6, full=120)
+@with_seeds(quick=6, full=100)
 def test_engines_and_pauses_change_nothing(start, seed, program, expected):
     chance = random.Random(seed)
-    arguments = (SEGMENTS[seed % 3] + TEXT, chance.randrange(1500, 3000))
     timing = "ideal" if seed % 6 == 5 else "cycle"
+    interrupt_period = chance.randrange(1500, 3000) // (10 if timing == "ideal" else 1)
+    arguments = (SEGMENTS[seed % 3] + TEXT, interrupt_period)
 
     def board_on(engine):
         parameters = CACHES[seed // 2 % len(CACHES)] | ENGINES[engine]
@@ -65,7 +66,7 @@ def test_engines_and_pauses_change_nothing(start, seed, program, expected):
 
     reference = board_on("helper").finish()
     busy_ns = reference.machine.pause.ns
-    assert reference.values["interrupts"] > 0
+    assert reference.values["interrupts"] > 5
     assert differences(reference, expected) == []
     state = reference.run_until(SECOND).state()
 

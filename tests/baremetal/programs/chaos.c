@@ -19,6 +19,9 @@ static const struct {
     {0x1b804d00, 0x40},  {0x1d000000, 0x1000000}, {0x1ffffff0, 0x10},    {0x01fffff0, 0x20},
 };
 
+// Exceptions from the arena, or accesses to devices: the host checks that there were many.
+#define PROGRESS ARGUMENT(1)
+
 static uint32_t state;
 
 static uint32_t below(uint32_t limit) {
@@ -53,9 +56,15 @@ static uint32_t any_value(void) {
     }
 }
 
-static void begin(void) {
+// A pointer to this program would soon end the run.
+static uint32_t register_value(void) {
+    const uint32_t value = below(2) ? arena_address() : any_value();
+    return value >> 30 == 2 && (value & 0x1fffffff) < ARENA ? arena_address() : value;
+}
+
+static void begin(uint32_t divisor) {
     state = random_state(ARGUMENT(0) * 1000 + BOOT->boots);
-    CDBR = DIVISOR(8);
+    CDBR = divisor;
     WDTCNR = WATCHDOG_KICK;
 }
 
@@ -70,8 +79,13 @@ static void refill(void) {
 static void carry_on(struct exception_frame* frame) {
     const uint32_t code = CAUSE_CODE(frame->cause);
     const bool in_arena = (frame->epc & 0x1fffffff) - ARENA < ARENA_BYTES;
-    frame->registers[1 + below(31)] = below(2) ? arena_address() : any_value();
+    PROGRESS += in_arena;
+    frame->registers[1 + below(31)] = register_value();
+    for (uint32_t number = 1; frame->epc - KSEG0 < ARENA && number < 32; ++number) {
+        frame->registers[number] = register_value();
+    }
     if (code == EXC_INTERRUPT) {
+        WDTCNR = WATCHDOG_KICK;
         WRITE_CP0(CP0_CAUSE, 0);
         timer_acknowledge(0);
     }
@@ -89,19 +103,38 @@ static void carry_on(struct exception_frame* frame) {
 }
 
 SCENARIO(random_instructions) {
-    begin();
+    begin(DIVISOR(2));
     set_exception_handler(carry_on);
     route_interrupt(SOURCE_TIMER0, 7);
-    timer_start(0, 1000, PERIODIC);
+    timer_start(0, 2000, PERIODIC);
     asm volatile("syscall");
 }
 
-SCENARIO(random_registers) {
-    begin();
+// Random writes soon stop the switch. This sets it going again, on rings that are more or less
+// sound.
+static void restart_dma(void) {
     switch_open();
-    CPUTPDCR0 = CPURPDCR0 = KSEG1 + ARENA;
-    CPURMDCR0 = KSEG1 + ARENA + ARENA_BYTES / 2;
-    for (uint32_t count = 0; count < 3000; ++count) {
+    for (uint32_t entry = 0; entry < RING_ENTRIES; ++entry) {
+        switch_offer(ARENA + below(ARENA_BYTES));
+        switch_send(ARENA + below(ARENA_BYTES), below(8) ? below(300) : below(0x10000));
+    }
+    for (uint32_t count = below(8); count > 0; --count) {
+        UNCACHED(SWITCH_RINGS)
+        [below(100)] = below(2) ? arena_address() | below(4) : next_random(&state);
+    }
+    if (below(4) == 0) {
+        CPUTPDCR0 = arena_address();
+        CPURPDCR0 = arena_address();
+        CPURMDCR0 = arena_address();
+    }
+}
+
+SCENARIO(random_registers) {
+    begin(DIVISOR(32));
+    for (uint32_t count = 0; count < 3000; ++count, ++PROGRESS) {
+        if (count % 100 == 0) {
+            restart_dma();
+        }
         const uint32_t address = KSEG1 + device_address();
         const uint32_t value = any_value();
         switch (below(12)) {

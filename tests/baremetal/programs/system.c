@@ -27,13 +27,15 @@ CASE(pin_and_dram_settings_are_storage) {
     CHECK_EQ(CLOCK_MANAGEMENT, 0xb08);
 }
 
-CASE(dram_has_32_distinct_mebibytes) {
-    for (uint32_t end = 1 << 20; end <= DRAM_BYTES; end += 1 << 20) {
+SCENARIO(count_mebibytes) {
+    uint32_t distinct = 0;
+    for (uint32_t end = 1 << 20; end <= 4 * DRAM_BYTES; end += 1 << 20) {
         *UNCACHED(end - 4) = end;
     }
-    for (uint32_t end = 1 << 20; end <= DRAM_BYTES; end += 1 << 20) {
-        CHECK_EQ(*CACHED(end - 4), end);
+    for (uint32_t end = 1 << 20; end <= 4 * DRAM_BYTES; end += 1 << 20) {
+        distinct += *CACHED(end - 4) == end;
     }
+    print_value("mebibytes", distinct);
 }
 
 CASE(unmapped_addresses_read_zero_and_ignore_writes) {

@@ -165,7 +165,7 @@ CASE(random_reaches_low_entries_and_stays_in_range) {
     CHECK_EQ(seen & 0x3fffffe0, 0x3fffffe0);
 }
 
-static uint32_t refills;
+static volatile uint32_t refills;
 
 static void refill(struct exception_frame* frame) {
     CHECK_EQ(frame->vector, 0);

@@ -144,6 +144,21 @@ SCENARIO(echo) {
     }
 }
 
+// The arguments are the port, its divisor and its LCR.
+SCENARIO(time_twenty_characters) {
+    const uint32_t port = ARGUMENT(0);
+    open_loop(port);
+    UART(port, UART_LCR) = LCR_DIVISOR_LATCH;
+    UART(port, UART_DLL) = ARGUMENT(1);
+    UART(port, UART_DLM) = ARGUMENT(1) >> 8;
+    UART(port, UART_LCR) = ARGUMENT(2);
+    clock_start(MICROSECOND_TICKS);
+    send(port, 20);
+    const uint32_t microseconds = clock_ticks();
+    uart_open(port);
+    print_value("microseconds", microseconds);
+}
+
 SCENARIO(talk_to_the_radio) {
     uart_open(1);
     send(1, 100);

@@ -8,7 +8,7 @@ from typing import IO
 _RECENT_BYTES = 16384
 _LAST_LINES = 40
 # The harness's own marks, and characters that were rubbed out.
-_NOISE = re.compile(rb"\x02exit=\d+,bytes=\d*;|[\r\x02\x06]|.\x08 \x08")
+_NOISE = re.compile(rb"\x02exit=\d+,bytes=\d*;|\x06\$ |[\r\x02\x06]|.\x08 \x08")
 
 
 class Console:
@@ -35,6 +35,11 @@ class Console:
         data = bytes(self.unread)
         self.unread.clear()
         return data
+
+    def withdraw(self, text: bytes) -> None:
+        """Keep the harness's own dialogue out of `last_lines`, unless the kernel broke into it."""
+        earlier, _, later = self.recent.rpartition(text.replace(b"\n", b"\r\n"))
+        self.recent = earlier + later
 
     def last_lines(self) -> list[str]:
         lines = _NOISE.sub(b"", self.recent).decode(errors="replace").split("\n")

@@ -80,6 +80,7 @@ class Shell:
         self.guest = guest
         self.name = guest.name
         self._testbed = testbed
+        self._typed = b""
 
     def wait_for_boot(self) -> None:
         self._testbed.wait_for(self.guest, READY_LINE, "boot")
@@ -139,13 +140,20 @@ class Shell:
 
     def type_line(self, line: str) -> None:
         self.guest.console.take()
-        self.guest.machine.type(line.encode() + b"\n")
+        self._typed = line.encode() + b"\n"
+        self.guest.machine.type(self._typed)
 
     def wait(self, purpose: str, suspect: Guest | None = None) -> None:
         """Wait for the end of the typed line. A timeout is blamed on `suspect`, if given."""
         self._testbed.wait_until(
             lambda: not self.is_busy, suspect or self.guest, purpose, {self.guest: [_DONE]}
         )
+        self._withdraw_echo()
+
+    def _withdraw_echo(self) -> None:
+        if self._typed:
+            self.guest.console.withdraw(self._typed)
+        self._typed = b""
 
     def _send(self, line: str) -> None:
         self.type_line(line)
@@ -190,6 +198,7 @@ class Shell:
             for attempt in range(_ATTEMPTS):
                 output = self._receive(muted if attempt else line, size)
                 if len(output) == size:
+                    self.guest.console.withdraw(_START + output)
                     break
         finally:
             self.guest.health.oops_is_fatal = True
@@ -207,6 +216,7 @@ class Shell:
         self.type_line(line)
         self._testbed.wait_for(self.guest, _START, purpose)
         console.skip_past(_START)
+        self._withdraw_echo()
         self._testbed.wait_until(
             lambda: len(console.unread) > size and _DONE in received()[size:],
             self.guest,

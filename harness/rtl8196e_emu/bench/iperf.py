@@ -40,7 +40,7 @@ class Iperf(abc.ABC):
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
         """Return the figures, or None unless every stream has reported."""
 
-    def _client(self, program: str, server: str, more: Sequence[str]) -> str:
+    def _client(self, program: str, server: str, more: Sequence[str] = ()) -> str:
         options = self.options
         words = [program, "-c", ADDRESSES[server], "-t", f"{options.seconds:g}"]
         if self.workload.is_udp:
@@ -61,15 +61,15 @@ class Iperf2(Iperf):
     servers_report = True
 
     _DEFAULT_DATAGRAM = 1470
-    # Time, both ends, stream, interval, bytes, bits a second; for UDP also jitter, lost and sent.
-    _STREAM = re.compile(
-        r"^[\d.]+,[\d.]+,\d+,[\d.]+,(?P<port>\d+),\d+,[\d.]+-[\d.]+,(?P<bytes>\d+),(?P<rate>\d+)"
-        r"(?:,[^,]+,(?P<lost>-?\d+),(?P<sent>\d+),.*)?\n",
+    # Its CSV has no sum of the streams.
+    _REPORT = re.compile(
+        r"^\[ *(?P<stream>\d+|SUM)\] .* sec +[\d.]+ Bytes +(?P<rate>[\d.]+) bits/sec"
+        r"(?: +(?:\S+ ms +)?(?P<lost>-?\d+)/ *(?P<sent>\d+) .*)?\n",
         re.MULTILINE,
     )
 
     def servers(self) -> dict[str, str]:
-        command = "iperf -s -y C"
+        command = "iperf -s -f b"
         if self.workload.is_udp:
             command += " -u -w 512K"
             # A server counts no more of a datagram than fits its buffer.
@@ -79,29 +79,17 @@ class Iperf2(Iperf):
 
     def clients(self) -> dict[str, str]:
         return {
-            direction.sender: self._client("iperf", direction.receiver, ["-y", "C"])
+            direction.sender: self._client("iperf", direction.receiver)
             for direction in self.workload.directions
         }
 
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
-        # A late copy of a stream's last datagram can open a second, empty report for its port.
-        by_port: dict[str, re.Match[str]] = {}
-        for match in self._STREAM.finditer(outputs[direction.receiver]):
-            by_port.setdefault(match["port"], match)
-        if len(by_port) < self.options.streams:
-            return None
-        streams = by_port.values()
-        bits = [8 * int(stream["bytes"]) for stream in streams]
-        # Adding rates would count a stream that ended early as if it had gone on.
-        seconds = max(
-            count / int(stream["rate"]) if int(stream["rate"]) else 0
-            for count, stream in zip(bits, streams, strict=True)
-        )
-        return Reception(
-            sum(bits) / seconds if seconds else 0.0,
-            sum(max(0, int(stream["lost"] or 0)) for stream in streams),
-            sum(int(stream["sent"] or 0) for stream in streams),
-        )
+        # A late copy of a stream's last datagram can pass for a further stream.
+        wanted = "SUM" if self.options.streams > 1 else "1"
+        for report in self._REPORT.finditer(outputs[direction.receiver]):
+            if report["stream"] == wanted:
+                return Reception(float(report["rate"]), *_datagrams([report]))
+        return None
 
 
 class Iperf3(Iperf):
@@ -138,11 +126,16 @@ class Iperf3(Iperf):
         if len(streams) < self.options.streams:
             return None
         # Its streams all cover the same interval.
-        return Reception(
-            1000 * sum(float(stream["kbits"]) for stream in streams),
-            sum(max(0, int(stream["lost"] or 0)) for stream in streams),
-            sum(int(stream["sent"] or 0) for stream in streams),
-        )
+        kbits = sum(float(stream["kbits"]) for stream in streams)
+        return Reception(1000 * kbits, *_datagrams(streams))
+
+
+def _datagrams(reports: Sequence[re.Match[str]]) -> tuple[int, int]:
+    """Those lost and those sent. A duplicate counts as a negative loss."""
+    return (
+        sum(max(0, int(report["lost"] or 0)) for report in reports),
+        sum(int(report["sent"] or 0) for report in reports),
+    )
 
 
 def iperf_for(workload: Workload, options: BenchOptions) -> Iperf:

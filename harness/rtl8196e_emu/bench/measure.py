@@ -117,12 +117,12 @@ def _await_reports(
     if not iperf.servers_report:
         return parse({name: outcome.output for name, outcome in outcomes.items()})
     purpose = f"report on {iperf.workload.name}"
+    gave_up = any(outcome.exit for outcome in outcomes.values())
+    line = f"sed -n /bits.sec/p {_SERVER_OUTPUT}"
     for delay_ns in (0, *_REPORT_DELAYS):
         testbed.sleep(delay_ns, testbed.board, purpose)
-        receptions = parse(
-            {name: shells[name].check(f"cat {_SERVER_OUTPUT}", purpose) for name in iperf.servers()}
-        )
-        if len(receptions) == len(iperf.workload.directions):
+        receptions = parse({name: shells[name].check(line, purpose) for name in iperf.servers()})
+        if gave_up or len(receptions) == len(iperf.workload.directions):
             break
     return receptions
 

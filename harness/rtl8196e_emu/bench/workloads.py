@@ -14,7 +14,7 @@ MAX_TCP_LENGTH = 1 << 20
 # A datagram has to hold iperf's own header.
 UDP_LENGTHS = {"iperf2": (24, 65507), "iperf3": (16, 65507)}
 
-_RATE = re.compile(r"[0-9]{1,12}(\.[0-9]{1,9})?[kKmMgG]?(?P<packets>pps)?")
+_RATE = re.compile(r"(?P<number>[0-9]{1,12}(\.[0-9]{1,9})?)[kKmMgG]?(?P<packets>pps)?")
 
 
 class Direction(enum.StrEnum):
@@ -77,6 +77,8 @@ class BenchOptions:
             match = _RATE.fullmatch(self.rate)
             if not match:
                 raise InputError(f"--rate {self.rate}: expected bits a second, as in 50M or 800k")
+            if self.tool == "iperf2" and not float(match["number"]):
+                raise InputError(f"--rate {self.rate}: only iperf3 takes 0 for no limit")
             if match["packets"] and (self.tool == "iperf3" or not workload.is_udp):
                 raise InputError(f"--rate {self.rate}: only iperf2 takes pps, and only for UDP")
         if self.length is not None:

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: MIT
+"""Source lines and inlined functions from DWARF, decoded one compilation unit at a time."""
+
+import bisect
+import functools
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from elftools.dwarf.ranges import BaseAddressEntry
+from elftools.elf.elffile import ELFFile
+
+
+@dataclass(frozen=True)
+class SourceFrame:
+    """`function` is set for code that was inlined; the last frame belongs to the symbol itself."""
+
+    function: str | None
+    file: str
+    line: int
+
+
+class SourceLines:
+    """Debug information is a help, so what cannot be decoded counts as absent."""
+
+    def __init__(self, dwarf: Any) -> None:
+        self._dwarf = dwarf
+        aranges = dwarf.get_aranges()
+        # The linker leaves discarded functions at address 0.
+        self._ranges = sorted(
+            (entry.begin_addr, entry.length, entry.info_offset)
+            for entry in (aranges.entries if aranges else ())
+            if entry.begin_addr and entry.length
+        )
+        self._units: dict[int, _Unit] = {}
+
+    @classmethod
+    def of(cls, elf: ELFFile) -> "SourceLines | None":
+        try:
+            return cls(elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False))
+        except Exception:
+            return None
+
+    def at(self, address: int) -> tuple[SourceFrame, ...]:
+        """The line of `address`, then the lines into which it was inlined."""
+        index = bisect.bisect_left(self._ranges, (address + 1,)) - 1
+        if index < 0 or address >= sum(self._ranges[index][:2]):
+            return ()
+        offset = self._ranges[index][2]
+        try:
+            if offset not in self._units:
+                self._units[offset] = _Unit(self._dwarf, self._dwarf.get_CU_at(offset))
+            return self._units[offset].at(address)
+        except Exception:
+            return ()
+
+
+class _Unit:
+    def __init__(self, dwarf: Any, unit: Any) -> None:
+        self._dwarf = dwarf
+        self._unit = unit
+        self._program = dwarf.line_program_for_CU(unit)
+        states = [entry.state for entry in self._program.get_entries() if entry.state]
+        # Of several rows for one address the last counts, unless it only ends a sequence.
+        states.sort(key=lambda state: (state.address, not state.end_sequence))
+        self._addresses = [state.address for state in states]
+        self._rows = [(state.file, 0 if state.end_sequence else state.line) for state in states]
+
+    def at(self, address: int) -> tuple[SourceFrame, ...]:
+        index = bisect.bisect_right(self._addresses, address) - 1
+        file, line = self._rows[index] if index >= 0 else (0, 0)
+        if not line:
+            return ()
+        frames = []
+        for spans, die in reversed(self._inlined):
+            if any(address in span for span in spans):
+                frames.append(SourceFrame(_name_of(die), self._file_name(file), line))
+                file = die.attributes["DW_AT_call_file"].value
+                line = die.attributes["DW_AT_call_line"].value
+        return (*frames, SourceFrame(None, self._file_name(file), line))
+
+    @functools.cached_property
+    def _inlined(self) -> list[tuple[list[range], Any]]:
+        """Outer calls come before the calls inside them."""
+        return [
+            (list(self._spans(die)), die)
+            for die in self._unit.iter_DIEs()
+            if die.tag == "DW_TAG_inlined_subroutine"
+        ]
+
+    def _spans(self, die: Any) -> Iterator[range]:
+        attributes = die.attributes
+        if high := attributes.get("DW_AT_high_pc"):
+            low = attributes["DW_AT_low_pc"].value
+            yield range(low, high.value if "addr" in high.form else low + high.value)
+        elif ranges := attributes.get("DW_AT_ranges"):
+            unit_start = self._unit.get_top_DIE().attributes.get("DW_AT_low_pc")
+            base = unit_start.value if unit_start else 0
+            lists = self._dwarf.range_lists()
+            for entry in lists.get_range_list_at_offset(ranges.value, cu=self._unit):
+                if isinstance(entry, BaseAddressEntry):
+                    base = entry.base_address
+                else:
+                    origin = 0 if entry.is_absolute else base
+                    yield range(origin + entry.begin_offset, origin + entry.end_offset)
+
+    def _file_name(self, number: int) -> str:
+        # Before DWARF 5 both tables count from 1, and folder 0 is that of the build.
+        first = 0 if self._program["version"] >= 5 else 1
+        entry = self._program["file_entry"][number - first]
+        folders = self._program["include_directory"]
+        folder = folders[entry.dir_index - first] if entry.dir_index else b""
+        return str(posixpath.normpath(posixpath.join(folder, entry.name)).decode(errors="replace"))
+
+
+def _name_of(die: Any) -> str:
+    while "DW_AT_name" not in die.attributes:
+        die = die.get_DIE_from_attribute("DW_AT_abstract_origin")
+    return str(die.attributes["DW_AT_name"].value.decode(errors="replace"))

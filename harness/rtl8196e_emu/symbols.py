@@ -1,0 +1,210 @@
+# SPDX-License-Identifier: MIT
+"""Names for the guest's addresses, from an ELF file or a map in the format of `nm`."""
+
+import bisect
+import functools
+import io
+import itertools
+import re
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from elftools.common.exceptions import ELFError
+from elftools.elf.constants import SH_FLAGS
+from elftools.elf.elffile import ELFFile
+
+from . import images
+from .errors import InputError
+from .inputs import decode_text, quote, read_input
+from .kernel_image import MAX_FILE_SIZE, KernelImage
+from .source_lines import SourceFrame, SourceLines
+
+_KSEG0 = 0x8000_0000
+_KSEG1 = 0xA000_0000
+_KSEG2 = 0xC000_0000
+_ADDRESS_MASK = 0xFFFF_FFFF
+
+_ELF_SYMBOL = struct.Struct(">IIIBBH")
+_STT_NOTYPE, _STT_OBJECT, _STT_FUNC = range(3)
+# ADDRESS [SIZE] TYPE NAME, and the module that /proc/kallsyms adds.
+_MAP_LINE = re.compile(
+    r"([0-9a-fA-F]{1,16})\s+(?:([0-9a-fA-F]{2,16})\s+)?([A-Za-z?])\s+([!-~]+)(?:\s+\[\w+\])?"
+)
+_UNDEFINED_LINE = re.compile(r"[Uvw]\s+\S+")
+# The linker's markers share their address with a function, which has the better name.
+_MARKER = re.compile(r"_[se](init)?text|_text|__\w+_(start|begin|end|stop)|__(start|stop)_\w+")
+_CLONE_SUFFIX = re.compile(r"(\.(isra|part|constprop|cold|lto_priv|llvm)(\.\d+)?)+$")
+
+
+@dataclass(frozen=True)
+class Symbol:
+    name: str
+    start: int
+    size: int
+    is_code: bool = True
+
+
+@dataclass(frozen=True)
+class Location:
+    """An address, with whatever is known about it. `source` starts with the innermost function."""
+
+    address: int
+    symbol: Symbol | None = None
+    offset: int = 0
+    source: tuple[SourceFrame, ...] = ()
+
+    def __str__(self) -> str:
+        if not self.symbol:
+            return f"{self.address:#010x}"
+        return f"{self.symbol.name}+{self.offset:#x}/{self.symbol.size:#x}"
+
+
+def source_name(symbol_name: str) -> str:
+    """The function's name without the suffix of a compiler's clone, such as `.isra.0`."""
+    return _CLONE_SUFFIX.sub("", symbol_name)
+
+
+class Symbols:
+    """`Symbols()` knows no name, and is false."""
+
+    def __init__(self, symbols: Iterable[Symbol] = (), elf: ELFFile | None = None) -> None:
+        self.all = _without_overlap(symbols)
+        self._starts = [symbol.start for symbol in self.all]
+        self._elf = elf
+
+    @classmethod
+    def load(cls, path: Path) -> "Symbols":
+        data = read_input(path, MAX_FILE_SIZE)
+        try:
+            symbols = _from_elf(data) if data.startswith(b"\x7fELF") else _from_map(data)
+            if not symbols:
+                raise InputError("holds no symbols")
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+        return symbols
+
+    @classmethod
+    def for_kernel(cls, path: Path, digest: str) -> "Symbols":
+        """The kernel file's own symbols, or a map shipped for its hash, or none."""
+        if shipped := images.shipped_file(digest, images.SYMBOL_MAP):
+            return cls.load(shipped)
+        try:
+            return cls.load(path)
+        except InputError:
+            return cls()
+
+    def __bool__(self) -> bool:
+        return bool(self.all)
+
+    def at(self, address: int) -> Symbol | None:
+        """The function or variable that holds `address`. This is fast."""
+        for candidate in (address, _cached_alias(address)):
+            index = bisect.bisect_right(self._starts, candidate) - 1
+            if index >= 0 and candidate < self._starts[index] + self.all[index].size:
+                return self.all[index]
+        return None
+
+    def named(self, name: str) -> list[Symbol]:
+        """Every symbol of that name, clones included."""
+        return [each for each in self.all if name in (each.name, source_name(each.name))]
+
+    def locate(self, address: int) -> Location:
+        """As `at`, with source lines. The first address in a source file takes a while."""
+        symbol = self.at(address)
+        if not symbol:
+            return Location(address)
+        offset = (address - symbol.start) % (_KSEG1 - _KSEG0)
+        source = self._lines.at(symbol.start + offset) if self._lines and symbol.is_code else ()
+        return Location(address, symbol, offset, source)
+
+    def contradicts(self, kernel: KernelImage) -> bool:
+        """Whether these are the symbols of another build. A map, or a packed kernel, cannot tell."""
+        text = self._elf.get_section_by_name(".text") if self._elf else None
+        if text is None or text["sh_type"] != "SHT_PROGBITS":
+            return False
+        address = _cached_alias(text["sh_addr"]) - _KSEG0
+        for segment in kernel.segments:
+            if 0 <= (offset := address - segment.address) < len(segment.data):
+                return bool(segment.data[offset : offset + text["sh_size"]] != text.data())
+        return False
+
+    @functools.cached_property
+    def _lines(self) -> SourceLines | None:
+        return SourceLines.of(self._elf) if self._elf else None
+
+
+def _cached_alias(address: int) -> int:
+    return address - (_KSEG1 - _KSEG0) if _KSEG1 <= address < _KSEG2 else address
+
+
+def _without_overlap(symbols: Iterable[Symbol]) -> list[Symbol]:
+    """Keep the best name of each address. A symbol without a size reaches to the next one."""
+
+    def rank(symbol: Symbol) -> tuple[int, bool, bool, int, str]:
+        underscores = len(symbol.name) - len(symbol.name.lstrip("_"))
+        is_marker = symbol.name.startswith("_") and bool(_MARKER.fullmatch(symbol.name))
+        return symbol.start, not symbol.size, is_marker, underscores, symbol.name
+
+    best: list[Symbol] = []
+    for symbol in sorted(symbols, key=rank):
+        is_label = best and not symbol.size and symbol.start < best[-1].start + best[-1].size
+        if not is_label and (not best or symbol.start != best[-1].start):
+            best.append(symbol)
+    sized = [
+        each if each.size else Symbol(each.name, each.start, after.start - each.start, each.is_code)
+        for each, after in itertools.pairwise(best)
+    ]
+    return sized + best[-1:]
+
+
+def _from_elf(data: bytes) -> Symbols:
+    try:
+        elf = ELFFile(io.BytesIO(data))
+        if elf["e_machine"] != "EM_MIPS" or elf.little_endian or elf.elfclass != 32:
+            raise InputError("not built for 32-bit big-endian MIPS")
+        sections = list(elf.iter_sections())
+        table = next((each for each in sections if each["sh_type"] == "SHT_SYMTAB"), None)
+        if table is None:
+            raise InputError("is stripped; give the vmlinux of the build, or its System.map")
+        names = sections[table["sh_link"]].data()
+        flags = {index: section["sh_flags"] for index, section in enumerate(sections)}
+        # pyelftools takes a second for a kernel's table.
+        symbols = [
+            Symbol(
+                names[name : names.index(b"\0", name)].decode(errors="replace"),
+                start,
+                size,
+                bool(flags[section] & SH_FLAGS.SHF_EXECINSTR),
+            )
+            for name, start, size, info, _, section in _ELF_SYMBOL.iter_unpack(table.data())
+            if name
+            and info & 0xF in (_STT_NOTYPE, _STT_OBJECT, _STT_FUNC)
+            and flags.get(section, 0) & SH_FLAGS.SHF_ALLOC
+        ]
+    except (ELFError, ValueError, IndexError, OverflowError, struct.error) as error:
+        raise InputError(f"a damaged or cut ELF file: {error}") from error
+    return Symbols(symbols, elf)
+
+
+def _from_map(data: bytes) -> Symbols:
+    try:
+        text = decode_text(data)
+    except InputError as error:
+        raise InputError(f"neither an ELF file nor a symbol map: {error}") from error
+    symbols = []
+    for number, line in enumerate(text.splitlines(), 1):
+        entry = line.partition("#")[0].strip()
+        if not entry or _UNDEFINED_LINE.fullmatch(entry):
+            continue
+        match = _MAP_LINE.fullmatch(entry)
+        if not match:
+            raise InputError(f"line {number} is not 'ADDRESS [SIZE] TYPE NAME': {quote(line)}")
+        start, size, letter, name = match.groups()
+        if letter not in "aA":
+            address = int(start, 16) & _ADDRESS_MASK
+            symbols.append(Symbol(name, address, int(size or "0", 16), letter in "tTwW"))
+    if len(symbols) > 1 and not any(symbol.start for symbol in symbols):
+        raise InputError("every address is 0; read /proc/kallsyms as root")
+    return Symbols(symbols)

@@ -17,9 +17,10 @@ from elftools.elf.elffile import ELFFile
 
 from . import images
 from .errors import InputError
-from .inputs import decode_text, quote, read_input
+from .inputs import read_input
 from .kernel_image import MAX_FILE_SIZE, KernelImage
 from .source_lines import SourceFrame, SourceLines
+from .text_files import decode_text, quote
 
 _KSEG0 = 0x8000_0000
 _KSEG1 = 0xA000_0000
@@ -120,7 +121,7 @@ class Symbols:
         return Location(address, symbol, offset, source)
 
     def contradicts(self, kernel: KernelImage) -> bool:
-        """Whether these are the symbols of another build. A map, or a packed kernel, cannot tell."""
+        """Whether these belong to another build. A map, or a packed kernel, cannot tell."""
         text = self._elf.get_section_by_name(".text") if self._elf else None
         if text is None or text["sh_type"] != "SHT_PROGBITS":
             return False

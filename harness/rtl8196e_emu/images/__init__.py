@@ -1,0 +1,19 @@
+# SPDX-License-Identifier: MIT
+"""What is known about published kernel images. It applies by the hash of the file."""
+
+from pathlib import Path
+
+SYMBOL_MAP = ".map"
+KNOWN_FINDINGS = ".known.toml"
+
+_NAMES = {
+    "sha256:d004810af047e4d654099e31267d1caf314a4c947ca7aa8fd5579199d480e24b": "v3.1.1",
+}
+
+
+def shipped_file(digest: str, suffix: str) -> Path | None:
+    """The file of that sort for the image with this hash, if there is one."""
+    if digest not in _NAMES:
+        return None
+    path = Path(__file__).with_name(_NAMES[digest] + suffix)
+    return path if path.exists() else None

@@ -1,0 +1,38 @@
+# SPDX-License-Identifier: MIT
+"""Decoding the text files that users write. Messages leave the file's name to the caller."""
+
+import codecs
+import re
+import tomllib
+from typing import Any
+
+from .errors import InputError
+
+_QUOTED_CHARACTERS = 100
+
+
+def decode_text(data: bytes) -> str:
+    # Windows editors add a byte order mark, and PowerShell's `>` writes UTF-16.
+    is_utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        return data.decode("utf-16" if is_utf16 else "utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8") from error
+
+
+def quote(line: str) -> str:
+    """Spell out a line at fault, where a no-break space or a curly quote may hide."""
+    return ascii(line.removesuffix("\r")[:_QUOTED_CHARACTERS])
+
+
+def parse_toml(data: bytes) -> dict[str, Any]:
+    text = decode_text(data)
+    if not text.strip():
+        raise InputError("the file is empty")
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        match = re.search(r"at line (\d+)", str(error))
+        culprit = ": " + quote(text.split("\n")[int(match[1]) - 1]) if match else ""
+        raise InputError(f"not valid TOML: {error}{culprit}") from error

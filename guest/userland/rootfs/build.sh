@@ -17,7 +17,7 @@ ln -s ../tmp tree/var/run
 chmod -R u=rwX,go=rX,a-s tree
 find tree -exec touch --no-dereference --date="@$SOURCE_DATE_EPOCH" {} +
 
-mksquashfs tree rootfs.squashfs -comp xz -b 16K -all-root -no-xattrs -no-exports -no-progress \
+mksquashfs tree rootfs.squashfs -comp xz -b 64K -all-root -no-xattrs -no-exports -no-progress \
     -processors "$JOBS" -action 'uncompressed @ name(busybox) || name(iperf*)' \
     -p 'dev/console c 600 0 0 5 1' -p 'dev/null c 666 0 0 1 3' -p 'dev/zero c 666 0 0 1 5'
 

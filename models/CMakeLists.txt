@@ -23,7 +23,8 @@ find_package(nlohmann_json 3 REQUIRED)
 
 add_subdirectory(cache)
 add_subdirectory(switch-dma)
+add_subdirectory(trace)
 
-add_library(rtl8196e-models STATIC bridge/memory.cpp bridge/switch.cpp)
+add_library(rtl8196e-models STATIC bridge/memory.cpp bridge/switch.cpp bridge/trace.cpp)
 target_include_directories(rtl8196e-models PUBLIC bridge)
-target_link_libraries(rtl8196e-models PUBLIC cache switch_dma)
+target_link_libraries(rtl8196e-models PUBLIC cache switch_dma trace)

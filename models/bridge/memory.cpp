@@ -55,6 +55,8 @@ void rtl_memory_reset(const RtlOrigin* /*origin*/, bool /*cold*/) {
     memory->reset();
 }
 
+void rtl_memory_loaded(uint32_t /*address*/, uint32_t /*length*/) {}
+
 bool rtl_memory_records_stores() {
     return false;
 }

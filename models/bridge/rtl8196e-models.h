@@ -32,6 +32,8 @@ typedef struct RtlMemoryHost {
 const char *rtl_memory_create(const char *setup_json, const RtlMemoryHost *host);
 /* Cold: DRAM has just been replaced, and nothing is to be remembered. */
 void rtl_memory_reset(const RtlOrigin *origin, bool cold);
+/* Right after a reset, these bytes were put into DRAM in place of a boot loader's work. */
+void rtl_memory_loaded(uint32_t address, uint32_t length);
 /* Whether inline stores must leave their origin in the line. */
 bool rtl_memory_records_stores(void);
 RtlMemoIndex rtl_memory_data_memo_index(void);
@@ -70,7 +72,7 @@ typedef enum RtlContext {
     RTL_CONTEXT_TLB_REFILL,
 } RtlContext;
 
-void rtl_trace_create(bool profile);
+void rtl_trace_create(bool with_profile);
 /* These four return the stack from now on. */
 uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp);
 uint32_t rtl_trace_return(uint32_t target, uint32_t sp);

@@ -9,6 +9,7 @@
 #include "qemu/cutils.h"
 #include "qemu/error-report.h"
 #include "qemu/main-loop.h"
+#include "qobject/qbool.h"
 #include "qobject/qdict.h"
 #include "qobject/qjson.h"
 #include "qobject/qlist.h"
@@ -22,6 +23,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(QObject, qobject_unref_impl)
 typedef struct Request {
     Rtl8196eMachine *machine;
     QDict *arguments;
+    const char *line;
     QDict *reply;
     /* JSON members that the models have already written, after a comma each */
     GString *raw_members;
@@ -79,6 +81,7 @@ static void put_counts(QDict *dict, const CPURlxState *env)
                   env->cycles - env->stall_cycles - env->idle_cycles);
     qdict_put_int(dict, "idle_cycles", env->idle_cycles);
     qdict_put_int(dict, "pc", env->pc);
+    qdict_put_int(dict, "stack", env->stack);
 }
 
 static void do_run(Request *r, Error **errp)
@@ -173,20 +176,75 @@ static void do_stick_uart(Request *r, Error **errp)
     }
 }
 
+static void do_reset(Request *r, Error **errp)
+{
+    QBool *cold = qobject_to(QBool, qdict_get(r->arguments, "cold"));
+
+    if (!cold) {
+        error_setg(errp, "cold must be true or false");
+        return;
+    }
+    r->machine->powering_on |= qbool_get_bool(cold);
+    r->machine->timeline.reset_requested = true;
+}
+
+/* Takes over the members of a JSON object that a model has written. */
+static void adopt_reply(Request *r, const char *object)
+{
+    size_t length = strlen(object) - strlen("{}");
+
+    if (length) {
+        g_string_append_c(r->raw_members, ',');
+        g_string_append_len(r->raw_members, object + 1, length);
+    }
+}
+
+static void do_memory(Request *r, Error **errp)
+{
+    adopt_reply(r, rtl_memory_request(r->line));
+}
+
+static void do_stack(Request *r, Error **errp)
+{
+    const char *nodes;
+    int64_t stack;
+
+    if (!get_int(r, "stack", UINT32_MAX, &stack, errp)) {
+        return;
+    }
+    nodes = rtl_trace_describe(stack);
+    if (!nodes) {
+        error_setg(errp, "there is no stack %" PRId64, stack);
+        return;
+    }
+    adopt_reply(r, nodes);
+}
+
+static void do_profile(Request *r, Error **errp)
+{
+    if (!r->machine->cpu->profile) {
+        error_setg(errp, "the set-up did not ask for a profile");
+        return;
+    }
+    adopt_reply(r, rlx_take_profile(&r->machine->cpu->env));
+}
+
 static QList *report_interrupts(DeviceState *intc)
 {
     QList *sources = qlist_new();
 
     for (int number = 0; number < RTL8196E_IRQ_SOURCES; number++) {
-        bool active;
-        uint64_t requests = rtl8196e_intc_requests(intc, number, &active);
+        Rtl8196eIrqCounts counts = rtl8196e_intc_counts(intc, number);
 
-        if (requests) {
+        if (counts.requests || counts.raised_ns) {
             QDict *source = qdict_new();
 
             qdict_put_int(source, "source", number);
-            qdict_put_int(source, "requests", requests);
-            qdict_put_bool(source, "active", active);
+            qdict_put_int(source, "line", counts.line);
+            qdict_put_int(source, "requests", counts.requests);
+            qdict_put_int(source, "taken", counts.taken);
+            qdict_put_int(source, "raised_ns", counts.raised_ns);
+            qdict_put_bool(source, "active", counts.active);
             qlist_append(sources, source);
         }
     }
@@ -230,12 +288,16 @@ static const struct {
     { "read", do_read },
     { "fault", do_fault },
     { "stick-uart", do_stick_uart },
+    { "reset", do_reset },
+    { "memory", do_memory },
+    { "stack", do_stack },
+    { "profile", do_profile },
     { "report", do_report },
 };
 
-static void perform(Request *r, const char *line, Error **errp)
+static void perform(Request *r, Error **errp)
 {
-    g_autoptr(QObject) parsed = qobject_from_json(line, NULL);
+    g_autoptr(QObject) parsed = qobject_from_json(r->line, NULL);
     const char *name;
 
     r->arguments = qobject_to(QDict, parsed);
@@ -280,6 +342,9 @@ static void report_pause(Rtl8196eMachine *m)
     }
     qdict_put_int(reply, "ns", m->timeline.clock.ns);
     put_hex(reply, "console", output->data, output->len);
+    if (m->timeline.link && link_requested_stop(m->timeline.link)) {
+        qdict_put_int(reply, "stop_ns", link_requested_stop(m->timeline.link));
+    }
     qdict_put_int(reply, "resets", m->resets);
     put_counts(reply, &m->cpu->env);
     send_reply(m, reply, "");
@@ -313,10 +378,10 @@ int64_t rlx_control_serve(void *opaque)
         g_autofree char *line = read_line(m);
         g_autoptr(QDict) reply = qdict_new();
         g_autoptr(GString) raw_members = g_string_new("");
-        Request request = { m, NULL, reply, raw_members, -1 };
+        Request request = { m, NULL, line, reply, raw_members, -1 };
         Error *error = NULL;
 
-        perform(&request, line, &error);
+        perform(&request, &error);
         if (error) {
             qdict_put_str(reply, "error", error_get_pretty(error));
             error_free(error);

@@ -167,6 +167,11 @@ void link_request_stop(Link *link, int64_t now_ns)
     }
 }
 
+int64_t link_requested_stop(const Link *link)
+{
+    return link->own->stop_ns[link->parity];
+}
+
 static void promise(Link *link, int64_t quiet_ns)
 {
     quiet_ns = earliest_action(link, quiet_ns);

@@ -60,6 +60,11 @@ static void board_check_point(void *opaque)
     timeline_set_deadline(timeline);
 }
 
+static void board_interrupt_taken(void *opaque, uint32_t lines)
+{
+    rtl8196e_intc_note_taken(RTL8196E_MACHINE(opaque)->intc, lines);
+}
+
 static uint32_t board_read(void *opaque, uint32_t address)
 {
     Rtl8196eMachine *m = opaque;
@@ -105,6 +110,7 @@ static uint32_t board_peek_flash(void *opaque, uint32_t address)
 
 static const RlxBoardOps board_ops = {
     .check_point = board_check_point,
+    .interrupt_taken = board_interrupt_taken,
     .read = board_read,
     .write = board_write,
     .is_flash = board_is_flash,
@@ -119,16 +125,45 @@ static void watchdog_bites(void *opaque, int line, int level)
     m->timeline.reset_requested |= level;
 }
 
+static void power_on(Rtl8196eMachine *m)
+{
+    CPURlxState *env = &m->cpu->env;
+
+    setup_fill_ram(&m->random, memory_region_get_ram_ptr(&m->dram),
+                   memory_region_size(&m->dram));
+    for (int i = 1; i < ARRAY_SIZE(env->gpr); i++) {
+        env->gpr[i] = setup_next_random(&m->random);
+    }
+    rtl8196e_timer_power_on(m->timers);
+    rtl8196e_switch_power_off(m->ethernet);
+}
+
+/* Stands in for the boot loader. */
+static void load_program(Rtl8196eMachine *m)
+{
+    setup_load_files(m->setup, memory_region_get_ram_ptr(&m->dram),
+                     memory_region_size(&m->dram));
+    if (qdict_haskey(m->setup, "entry")) {
+        m->cpu->env.pc = setup_int(m->setup, "entry", 0, UINT32_MAX);
+    }
+}
+
+/* Runs before the devices are reset. */
 static void reset_core(void *opaque)
 {
     Rtl8196eMachine *m = opaque;
+    CPURlxState *env = &m->cpu->env;
+    RtlOrigin origin = { env->cycles, env->pc, env->stack };
 
     cpu_reset(CPU(m->cpu));
-    rtl_memory_reset();
-    if (m->entry >= 0) {
-        cpu_set_pc(CPU(m->cpu), m->entry);
-        m->entry = -1;
+    if (m->powering_on) {
+        power_on(m);
     }
+    rtl_memory_reset(&origin, m->powering_on);
+    if (m->powering_on || setup_flag(m->setup, "reload")) {
+        load_program(m);
+    }
+    m->powering_on = false;
 }
 
 static bool is_ideal(QDict *setup)
@@ -140,12 +175,15 @@ static void create_cpu(Rtl8196eMachine *m, QDict *setup)
 {
     QDict *parameters = setup_dict(setup, "parameters");
     DeviceState *dev = qdev_new(MACHINE(m)->cpu_type);
-    uint64_t random = ~setup_int(setup, "seed", 0, INT64_MAX);
+    bool profile = setup_flag(setup, "profile");
 
     qdev_prop_set_bit(dev, "ideal-timing", is_ideal(setup));
     qdev_prop_set_bit(dev, "inline-hits",
                       g_str_equal(setup_string(parameters, "emulator.hit_path"),
                                   "inline"));
+    qdev_prop_set_bit(dev, "profile", profile);
+    qdev_prop_set_bit(dev, "call-stacks",
+                      profile || setup_flag(setup, "call_stacks"));
     qdev_prop_set_uint32(dev, "multiply-cycles",
                          setup_int(parameters, "cpu.multiply_cycles", 1, 1000));
     qdev_prop_set_uint32(dev, "divide-cycles",
@@ -156,12 +194,6 @@ static void create_cpu(Rtl8196eMachine *m, QDict *setup)
     m->cpu->dram = &m->dram;
     m->cpu->uncached_code = &m->uncached_code;
     qdev_realize_and_unref(dev, NULL, &error_fatal);
-
-    for (int i = 1; i < ARRAY_SIZE(m->cpu->env.gpr); i++) {
-        m->cpu->env.gpr[i] = setup_next_random(&random);
-    }
-    m->entry = qdict_haskey(setup, "entry")
-               ? setup_int(setup, "entry", 0, UINT32_MAX) : -1;
     qemu_register_reset(reset_core, m);
 }
 
@@ -173,7 +205,6 @@ static void create_memory(Rtl8196eMachine *m, QDict *setup, const char *json)
 
     memory_region_init_ram(&m->dram, NULL, "dram", size, &error_fatal);
     memory_region_add_subregion(get_system_memory(), 0, &m->dram);
-    setup_fill_ram(setup, memory_region_get_ram_ptr(&m->dram), size);
     memory_region_init_ram(&m->uncached_code, NULL, "uncached-code",
                            TARGET_PAGE_SIZE, &error_fatal);
     memory_region_add_subregion(get_system_memory(), RLX_UNCACHED_CODE_PAGE,
@@ -190,6 +221,7 @@ static void create_memory(Rtl8196eMachine *m, QDict *setup, const char *json)
         error_report("%s", refusal);
         exit(1);
     }
+    rtl_trace_create(m->cpu->profile);
 }
 
 static void create_timeline(Rtl8196eMachine *m, QDict *setup)
@@ -217,17 +249,15 @@ static qemu_irq source(Rtl8196eMachine *m, int number)
 
 static void create_interrupts_and_timers(Rtl8196eMachine *m)
 {
-    DeviceState *timer;
-
     m->intc = sysbus_create_simple(TYPE_RTL8196E_INTC, INTC_BASE, NULL);
     for (int line = 0; line < RLX_IRQ_LINES; line++) {
         sysbus_connect_irq(SYS_BUS_DEVICE(m->intc), line,
                            qdev_get_gpio_in(DEVICE(m->cpu), line));
     }
-    timer = sysbus_create_varargs(TYPE_RTL8196E_TIMER, TIMER_BASE,
-                                  source(m, IRQ_TIMER(0)),
-                                  source(m, IRQ_TIMER(1)), NULL);
-    qdev_connect_gpio_out_named(timer, "reset", 0,
+    m->timers = sysbus_create_varargs(TYPE_RTL8196E_TIMER, TIMER_BASE,
+                                      source(m, IRQ_TIMER(0)),
+                                      source(m, IRQ_TIMER(1)), NULL);
+    qdev_connect_gpio_out_named(m->timers, "reset", 0,
                                 qemu_allocate_irq(watchdog_bites, m, 0));
 }
 
@@ -276,23 +306,23 @@ static void create_flash(Rtl8196eMachine *m)
 
 static void create_switch(Rtl8196eMachine *m, QDict *setup, const char *json)
 {
-    DeviceState *sysctl, *ethernet;
+    DeviceState *sysctl;
 
     if (qdict_haskey(setup, "pcap")) {
         m->pcap = pcapng_open(setup_string(setup, "pcap"), &error_fatal);
     }
-    ethernet = rtl8196e_switch_create(json, m->timeline.link, m->pcap,
-                                      source(m, IRQ_SWITCH), &error_fatal);
+    m->ethernet = rtl8196e_switch_create(json, m->timeline.link, m->pcap,
+                                         source(m, IRQ_SWITCH), &error_fatal);
     sysctl = sysbus_create_simple(TYPE_RTL8196E_SYSCTL, SYSCTL_BASE, NULL);
     sysbus_mmio_map(SYS_BUS_DEVICE(sysctl), 1, DRAM_CONTROLLER_BASE);
-    qdev_connect_gpio_out(sysctl, 0, qdev_get_gpio_in(ethernet, 0));
+    qdev_connect_gpio_out(sysctl, 0, qdev_get_gpio_in(m->ethernet, 0));
 }
 
 static void rtl8196e_init(MachineState *machine)
 {
     Rtl8196eMachine *m = RTL8196E_MACHINE(machine);
     g_autofree char *json = NULL;
-    g_autoptr(QDict) setup = NULL;
+    QDict *setup;
     DeviceState *gpio;
 
     if (!m->setup_path || fcntl(m->control_fd, F_GETFD) < 0) {
@@ -302,7 +332,9 @@ static void rtl8196e_init(MachineState *machine)
     /* A linked machine could otherwise wait for its partner for ever. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 
-    setup = setup_read(m->setup_path, &json);
+    m->setup = setup = setup_read(m->setup_path, &json);
+    m->random = setup_int(setup, "seed", 0, INT64_MAX);
+    m->powering_on = true;
     create_cpu(m, setup);
     create_memory(m, setup, json);
     create_timeline(m, setup);

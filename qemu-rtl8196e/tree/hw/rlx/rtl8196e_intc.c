@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/timer.h"
 #include "hw/irq.h"
 #include "hw/registerfields.h"
 #include "hw/rlx/rtl8196e_devices.h"
@@ -32,10 +33,16 @@ struct Rtl8196eIntc {
     uint32_t levels;
     uint32_t routes[ROUTE_WORDS];
     uint32_t driven;
-    /* How often each source became active while it was enabled. */
-    uint64_t requests[RTL8196E_IRQ_SOURCES];
     uint32_t requesting;
+    /* raised_ns lacks the present stretch, and has its start taken off. */
+    Rtl8196eIrqCounts counts[RTL8196E_IRQ_SOURCES];
 };
+
+static unsigned route(const Rtl8196eIntc *s, unsigned source)
+{
+    return extract32(s->routes[source / ROUTES_PER_WORD],
+                     4 * (source % ROUTES_PER_WORD), 4);
+}
 
 static void intc_update(Rtl8196eIntc *s)
 {
@@ -45,9 +52,8 @@ static void intc_update(Rtl8196eIntc *s)
     for (uint32_t rest = active; rest; rest &= rest - 1) {
         unsigned source = ctz32(rest);
 
-        s->requests[source] += !(s->requesting & BIT(source));
-        driven |= BIT(extract32(s->routes[source / ROUTES_PER_WORD],
-                                4 * (source % ROUTES_PER_WORD), 4));
+        s->counts[source].requests += !(s->requesting & BIT(source));
+        driven |= BIT(route(s, source));
     }
     s->requesting = active;
     for (int line = FIRST_LINE; line < LINES; line++) {
@@ -62,16 +68,36 @@ static void intc_set_source(void *opaque, int source, int level)
 {
     Rtl8196eIntc *s = opaque;
 
-    s->levels = deposit32(s->levels, source, 1, !!level);
-    intc_update(s);
+    if (extract32(s->levels, source, 1) != !!level) {
+        int64_t now_ns = qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+
+        s->counts[source].raised_ns += level ? -now_ns : now_ns;
+        s->levels ^= BIT(source);
+        intc_update(s);
+    }
 }
 
-uint64_t rtl8196e_intc_requests(DeviceState *dev, int source, bool *active)
+void rtl8196e_intc_note_taken(DeviceState *dev, uint32_t lines)
 {
     Rtl8196eIntc *s = RTL8196E_INTC(dev);
 
-    *active = s->requesting & BIT(source);
-    return s->requests[source];
+    for (uint32_t rest = s->requesting; rest; rest &= rest - 1) {
+        s->counts[ctz32(rest)].taken += !!(lines & BIT(route(s, ctz32(rest))));
+    }
+}
+
+Rtl8196eIrqCounts rtl8196e_intc_counts(DeviceState *dev, int source)
+{
+    Rtl8196eIntc *s = RTL8196E_INTC(dev);
+    Rtl8196eIrqCounts counts = s->counts[source];
+    unsigned line = route(s, source);
+
+    if (s->levels & BIT(source)) {
+        counts.raised_ns += qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL);
+    }
+    counts.active = s->requesting & BIT(source);
+    counts.line = line >= FIRST_LINE && line < LINES ? line : 0;
+    return counts;
 }
 
 static uint64_t intc_read(void *opaque, hwaddr offset, unsigned size)
@@ -133,7 +159,6 @@ static const VMStateDescription intc_vmstate = {
         VMSTATE_UINT32(levels, Rtl8196eIntc),
         VMSTATE_UINT32_ARRAY(routes, Rtl8196eIntc, ROUTE_WORDS),
         VMSTATE_UINT32(driven, Rtl8196eIntc),
-        VMSTATE_UINT64_ARRAY(requests, Rtl8196eIntc, RTL8196E_IRQ_SOURCES),
         VMSTATE_UINT32(requesting, Rtl8196eIntc),
         VMSTATE_END_OF_LIST()
     }

@@ -117,6 +117,11 @@ DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
     return DEVICE(s);
 }
 
+void rtl8196e_switch_power_off(DeviceState *dev)
+{
+    RTL8196E_SWITCH(dev)->powered = false;
+}
+
 static void switch_reset(Object *obj, ResetType type)
 {
     Rtl8196eSwitch *s = RTL8196E_SWITCH(obj);

@@ -226,6 +226,11 @@ static void timers_write(void *opaque, hwaddr offset, uint64_t value,
 static const MemoryRegionOps timers_ops =
     RTL8196E_WORD_OPS(timers_read, timers_write);
 
+void rtl8196e_timer_power_on(DeviceState *dev)
+{
+    RTL8196E_TIMER(dev)->wdtcnr &= ~R_WDTCNR_CAUSED_RESET_MASK;
+}
+
 static void timers_reset(Object *obj, ResetType type)
 {
     Rtl8196eTimer *s = RTL8196E_TIMER(obj);

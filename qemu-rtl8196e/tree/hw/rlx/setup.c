@@ -13,6 +13,7 @@
 #include "qobject/qlist.h"
 #include "qobject/qnum.h"
 #include "hw/rlx/setup.h"
+#include "rtl8196e-models.h"
 
 static G_NORETURN void refuse(const char *key, const char *wanted)
 {
@@ -67,6 +68,11 @@ bool setup_bool(QDict *dict, const char *key)
     return qbool_get_bool(value);
 }
 
+bool setup_flag(QDict *dict, const char *key)
+{
+    return qdict_haskey(dict, key) && setup_bool(dict, key);
+}
+
 const char *setup_string(QDict *dict, const char *key)
 {
     const char *value = qdict_get_try_str(dict, key);
@@ -97,6 +103,13 @@ uint64_t setup_next_random(uint64_t *state)
     return value ^ value >> 31;
 }
 
+void setup_fill_ram(uint64_t *random, uint8_t *ram, uint64_t size)
+{
+    for (uint64_t i = 0; i < size; i += sizeof(uint64_t)) {
+        stq_le_p(ram + i, setup_next_random(random));
+    }
+}
+
 static void load_file(QDict *file, uint8_t *ram, uint64_t size)
 {
     uint64_t address = setup_int(file, "address", 0, UINT32_MAX);
@@ -109,17 +122,14 @@ static void load_file(QDict *file, uint8_t *ram, uint64_t size)
         exit(1);
     }
     memcpy(ram + address, contents, length);
+    rtl_memory_loaded(address, length);
 }
 
-void setup_fill_ram(QDict *setup, uint8_t *ram, uint64_t size)
+void setup_load_files(QDict *setup, uint8_t *ram, uint64_t size)
 {
-    uint64_t state = setup_int(setup, "seed", 0, INT64_MAX);
     QList *files = qdict_get_qlist(setup, "load");
     const QListEntry *entry;
 
-    for (uint64_t i = 0; i < size; i += sizeof(uint64_t)) {
-        stq_le_p(ram + i, setup_next_random(&state));
-    }
     if (!files) {
         return;
     }

@@ -130,8 +130,11 @@ static bool step(Timeline *t, int64_t limit_ns, bool asleep)
 
     t->clock.ns = MAX(t->clock.ns, ns);
     if (asleep && cycle_at(t, ns) > t->env->cycles) {
-        t->env->idle_cycles += cycle_at(t, ns) - t->env->cycles;
-        t->env->cycles = cycle_at(t, ns);
+        uint64_t idle = cycle_at(t, ns) - t->env->cycles;
+
+        rlx_profile_wait(t->env, t->env->pc, true, idle);
+        t->env->idle_cycles += idle;
+        t->env->cycles += idle;
     }
     if (ns == stop_time(t)) {
         take_pause(t);

@@ -113,6 +113,7 @@ static void rlx_cpu_reset_hold(Object *obj, ResetType type)
     env->pc = RESET_VECTOR;
     env->position = 0;
     env->link_state = RLX_LINK_UNUSED;
+    env->stack = RTL_CONTEXT_THREAD;
     env->sleeping = false;
     env->status = STATUS_BEV;
     env->cause &= CAUSE_IP & ~CAUSE_SOFTWARE;
@@ -155,6 +156,8 @@ static ObjectClass *rlx_cpu_class_by_name(const char *model)
 static const Property rlx_cpu_properties[] = {
     DEFINE_PROP_BOOL("ideal-timing", RlxCPU, ideal_timing, false),
     DEFINE_PROP_BOOL("inline-hits", RlxCPU, inline_hits, true),
+    DEFINE_PROP_BOOL("call-stacks", RlxCPU, call_stacks, false),
+    DEFINE_PROP_BOOL("profile", RlxCPU, profile, false),
     DEFINE_PROP_UINT32("multiply-cycles", RlxCPU, multiply_cycles, 1),
     DEFINE_PROP_UINT32("divide-cycles", RlxCPU, divide_cycles, 1),
 };

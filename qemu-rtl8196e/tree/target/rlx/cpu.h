@@ -42,7 +42,11 @@
  */
 #define TB_FLAG_MID_RUN (1u << 2)
 #define TB_FLAG_DELAY_SLOT (1u << 3)
-#define TB_FLAG_POSITION (TB_FLAG_MID_RUN | TB_FLAG_DELAY_SLOT)
+/* What the branch before a delay slot does to the call stack. */
+#define TB_FLAG_CALL (1u << 4)
+#define TB_FLAG_RETURN (1u << 5)
+#define TB_FLAG_POSITION (TB_FLAG_MID_RUN | TB_FLAG_DELAY_SLOT | \
+                          TB_FLAG_CALL | TB_FLAG_RETURN)
 #define TB_FLAG_USER STATUS_KUC
 
 typedef enum RlxLinkState {
@@ -59,6 +63,7 @@ typedef struct CPUArchState {
     uint32_t position;          /* TB_FLAG_POSITION bits of pc */
     uint32_t branch_target;     /* what follows the delay slot */
     uint32_t link_state;
+    uint32_t stack;             /* a node of the call tree */
 
     /* Within a block, this lacks the block's own instructions. */
     uint64_t cycles;
@@ -67,6 +72,8 @@ typedef struct CPUArchState {
     uint64_t stall_cycles;
     uint64_t idle_cycles;
     uint64_t hilo_ready;
+    /* During a device access, the block's instructions before it. */
+    uint32_t under_way;
     bool sleeping;
 
     uint32_t index;
@@ -97,6 +104,7 @@ typedef struct RlxBoardOps {
      * the CPU.
      */
     void (*check_point)(void *opaque);
+    void (*interrupt_taken)(void *opaque, uint32_t lines);
     /* Whole words at aligned physical addresses, at the CPU's time. */
     uint32_t (*read)(void *opaque, uint32_t address);
     void (*write)(void *opaque, uint32_t address, uint32_t value);
@@ -117,6 +125,8 @@ struct ArchCPU {
 
     bool ideal_timing;
     bool inline_hits;
+    bool call_stacks;
+    bool profile;
     uint32_t multiply_cycles;
     uint32_t divide_cycles;
 };
@@ -148,6 +158,11 @@ static inline void rlx_update_deadline(CPURlxState *env)
     env->deadline = env->sleeping || rlx_interrupt_due(env)
                     ? 0 : env->board_deadline;
 }
+
+void rlx_profile_wait(CPURlxState *env, uint32_t pc, bool idle,
+                      uint64_t cycles);
+/* As rtl_profile_take(), but exact wherever the machine has paused. */
+const char *rlx_take_profile(CPURlxState *env);
 
 /* For RtlMemoryHost; @opaque is the CPU. */
 void rlx_discard_translations(void *opaque, uint32_t address, uint32_t length);

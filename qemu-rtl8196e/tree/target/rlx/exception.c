@@ -14,8 +14,9 @@
 #define GENERAL_VECTOR_OFFSET 0x80
 #define STATUS_STACK_BITS 6
 
-/* Enters the general handler from the instruction at env->pc. */
-static void enter_exception(CPURlxState *env, RlxException code)
+/* Enters a handler from the instruction at env->pc. */
+static void enter_handler(CPURlxState *env, RlxException code,
+                          RtlContext context)
 {
     bool delay_slot = env->position & TB_FLAG_DELAY_SLOT;
 
@@ -27,18 +28,33 @@ static void enter_exception(CPURlxState *env, RlxException code)
     env->status = deposit32(env->status, 0, STATUS_STACK_BITS,
                             env->status << 2);
     env->pc = (env->status & STATUS_BEV ? BOOT_VECTORS : KSEG0) +
-              GENERAL_VECTOR_OFFSET;
+              (context == RTL_CONTEXT_TLB_REFILL ? 0 : GENERAL_VECTOR_OFFSET);
     env->position = 0;
     if (env->link_state == RLX_LINK_HELD) {
         env->link_state = RLX_LINK_BROKEN;
     }
     rlx_update_deadline(env);
+    rlx_trace_exception(env, context);
+}
+
+static void enter_exception(CPURlxState *env, RlxException code)
+{
+    enter_handler(env, code,
+                  code == RLX_EXC_INTERRUPT ? RTL_CONTEXT_INTERRUPT :
+                  code == RLX_EXC_SYSCALL ? RTL_CONTEXT_SYSCALL :
+                  RTL_CONTEXT_EXCEPTION);
 }
 
 /* Ends the block at @site. @executed says whether that instruction counts. */
 static void stop_at(CPURlxState *env, uint64_t site, bool executed)
 {
-    env->cycles += site_before(site) + executed;
+    unsigned instructions = site_before(site) + executed;
+
+    if (env_archcpu(env)->profile && instructions) {
+        helper_profile_run(env, site_pc(site) - 4 * site_before(site),
+                           instructions);
+    }
+    env->cycles += instructions;
     env->pc = site_pc(site);
     env->position = site_position(site);
 }
@@ -55,6 +71,11 @@ void rlx_resume_after(CPURlxState *env, uint64_t site, unsigned position)
 {
     stop_at(env, site, true);
     if (env->position & TB_FLAG_DELAY_SLOT) {
+        if (env->position & TB_FLAG_CALL) {
+            helper_trace_call(env, env->pc - 4);
+        } else if (env->position & TB_FLAG_RETURN) {
+            helper_trace_return(env);
+        }
         env->pc = env->branch_target;
         env->position = 0;
     } else {
@@ -81,10 +102,9 @@ void rlx_raise_fault(CPURlxState *env, uint64_t site, RlxFault fault,
     if (fault == RLX_FAULT_TLB_MODIFIED) {
         enter_exception(env, RLX_EXC_TLB_MODIFIED);
     } else {
-        enter_exception(env, store ? RLX_EXC_TLB_STORE : RLX_EXC_TLB_LOAD);
-    }
-    if (fault == RLX_FAULT_TLB_MISS && address < KSEG0) {
-        env->pc -= GENERAL_VECTOR_OFFSET;
+        enter_handler(env, store ? RLX_EXC_TLB_STORE : RLX_EXC_TLB_LOAD,
+                      fault == RLX_FAULT_TLB_MISS && address < KSEG0
+                      ? RTL_CONTEXT_TLB_REFILL : RTL_CONTEXT_EXCEPTION);
     }
     cpu_loop_exit_noexc(env_cpu(env));
 }
@@ -114,6 +134,8 @@ void HELPER(check_point)(CPURlxState *env)
         cpu->board->check_point(cpu->board_opaque);
     }
     if (rlx_interrupt_due(env)) {
+        cpu->board->interrupt_taken(cpu->board_opaque,
+                                    (env->status & CAUSE_IP) >> CAUSE_IP_SHIFT);
         enter_exception(env, RLX_EXC_INTERRUPT);
     }
     rlx_update_deadline(env);
@@ -121,7 +143,9 @@ void HELPER(check_point)(CPURlxState *env)
 
 void HELPER(wait_for_hilo)(CPURlxState *env, uint64_t site)
 {
-    RtlOrigin origin = { env->hilo_ready, site_pc(site) };
+    RtlOrigin origin = site_origin(env, site);
 
+    rlx_profile_wait(env, origin.pc, false, env->hilo_ready - origin.cycle);
+    origin.cycle = env->hilo_ready;
     charge_stall(env, site, &origin);
 }

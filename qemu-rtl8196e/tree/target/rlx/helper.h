@@ -32,3 +32,8 @@ DEF_HELPER_FLAGS_1(tlbp, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_1(tlbr, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_1(tlbwi, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_2(tlbwr, TCG_CALL_NO_WG, void, env, i64)
+
+DEF_HELPER_FLAGS_2(trace_call, TCG_CALL_NO_WG, void, env, i32)
+DEF_HELPER_FLAGS_1(trace_return, TCG_CALL_NO_WG, void, env)
+DEF_HELPER_FLAGS_1(trace_exception_return, TCG_CALL_NO_WG, void, env)
+DEF_HELPER_FLAGS_3(profile_run, TCG_CALL_NO_RWG, void, env, i32, i32)

@@ -112,7 +112,9 @@ static inline unsigned straight_position(uint32_t pc)
 
 static inline RtlOrigin site_origin(const CPURlxState *env, uint64_t site)
 {
-    return (RtlOrigin) { env->cycles + site_before(site), site_pc(site) };
+    return (RtlOrigin) {
+        env->cycles + site_before(site), site_pc(site), env->stack
+    };
 }
 
 /* Charges the time for which the memory system has held up @origin. */
@@ -167,6 +169,9 @@ uint32_t rlx_peek_uncached_code(RlxCPU *cpu, uint32_t address);
 bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                       MMUAccessType access_type, int mmu_idx, bool probe,
                       uintptr_t retaddr);
+
+/* trace_helper.c */
+void rlx_trace_exception(CPURlxState *env, RtlContext context);
 
 /* translate.c */
 void rlx_translate_init(void);

@@ -36,7 +36,8 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
     charge_stall(env, site, &origin);
 
     /* The board reads the time, and may pause and report where we are. */
-    env->cycles += site_before(site);
+    env->under_way = site_before(site);
+    env->cycles += env->under_way;
     env->pc = site_pc(site);
     if (store) {
         cpu->board->write(cpu->board_opaque, address,
@@ -45,7 +46,8 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
         value = extract32(cpu->board->read(cpu->board_opaque, address),
                           shift, 8 * size);
     }
-    env->cycles -= site_before(site);
+    env->cycles -= env->under_way;
+    env->under_way = 0;
     return value;
 }
 

@@ -8,6 +8,7 @@ rlx_ss.add(files(
   'fetch_helper.c',
   'ldst_helper.c',
   'tlb.c',
+  'trace_helper.c',
   'translate.c',
 ))
 

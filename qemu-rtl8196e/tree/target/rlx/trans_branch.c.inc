@@ -16,9 +16,17 @@ static bool begin_branch(DisasContext *ctx, BranchKind kind, uint32_t taken)
     return true;
 }
 
+static void note_for_call_stack(DisasContext *ctx, unsigned flag)
+{
+    if (ctx->cpu->call_stacks) {
+        ctx->next_position |= flag;
+    }
+}
+
 static void gen_link(DisasContext *ctx, int reg)
 {
     if (reg) {
+        note_for_call_stack(ctx, TB_FLAG_CALL);
         tcg_gen_movi_tl(cpu_gpr[reg], ctx->pc + 8);
     }
 }
@@ -70,6 +78,9 @@ static bool gen_jump_register(DisasContext *ctx, arg_r *a, int link)
     }
     tcg_gen_mov_tl(cpu_branch_target, get_gpr(a->rs));
     gen_link(ctx, link);
+    if (!link && a->rs == RLX_REG_RA) {
+        note_for_call_stack(ctx, TB_FLAG_RETURN);
+    }
     return true;
 }
 

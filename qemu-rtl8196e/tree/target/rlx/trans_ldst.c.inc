@@ -195,6 +195,22 @@ static void gen_lwr_slow(DisasContext *ctx, const SlowPath *a)
 TRANS(lwl, gen_access, MO_UL, gen_lwl_hit, gen_lwl_slow)
 TRANS(lwr, gen_access, MO_UL, gen_lwr_hit, gen_lwr_slow)
 
+/* Leaves word of who stored, for the coherency checker's reports. */
+static void gen_record_store(DisasContext *ctx, TCGv_ptr host, MemOp memop)
+{
+    TCGv value = tcg_temp_new();
+
+    if (memop != MO_UL) {
+        tcg_gen_andi_i64((TCGv_i64)host, (TCGv_i64)host, ~3);
+    }
+    tcg_gen_st_tl(tcg_constant_tl(ctx->pc), host, RTL_STORE_PC_OFFSET);
+    tcg_gen_ld_tl(value, tcg_env, ENV_OFFSET(stack));
+    tcg_gen_st_tl(value, host, RTL_STORE_STACK_OFFSET);
+    tcg_gen_extrl_i64_i32(value, cpu_cycles);
+    tcg_gen_addi_tl(value, value, insns_before(ctx));
+    tcg_gen_st_tl(value, host, RTL_STORE_CYCLE_OFFSET);
+}
+
 static void gen_store_hit(DisasContext *ctx, const SlowPath *a)
 {
     TCGv_ptr host = gen_memo_lookup(ctx, gen_address(a->rs, a->imm),
@@ -203,6 +219,9 @@ static void gen_store_hit(DisasContext *ctx, const SlowPath *a)
     gen_host_store(get_gpr(a->rt), host, 0, a->memop);
     if (!ctx->cpu->ideal_timing) {
         gen_host_store(tcg_constant_tl(-1), host, RTL_DIRTY_OFFSET, a->memop);
+    }
+    if (rtl_memory_records_stores()) {
+        gen_record_store(ctx, host, a->memop);
     }
 }
 

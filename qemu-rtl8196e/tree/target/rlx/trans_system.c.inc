@@ -186,8 +186,7 @@ static bool trans_tlbwr(DisasContext *ctx, arg_tlbwr *a)
 }
 
 /* A check point follows. */
-static bool gen_state_change(DisasContext *ctx, arg_rfe *a,
-                             void (*gen)(TCGv_env))
+static bool gen_state_change(DisasContext *ctx, void (*gen)(TCGv_env))
 {
     gen_require_coprocessor(ctx, 0);
     gen(tcg_env);
@@ -196,5 +195,13 @@ static bool gen_state_change(DisasContext *ctx, arg_rfe *a,
     return true;
 }
 
-TRANS(rfe, gen_state_change, gen_helper_rfe)
-TRANS(sleep, gen_state_change, gen_helper_sleep)
+static bool trans_rfe(DisasContext *ctx, arg_rfe *a)
+{
+    ctx->ends_with_rfe = true;
+    return gen_state_change(ctx, gen_helper_rfe);
+}
+
+static bool trans_sleep(DisasContext *ctx, arg_sleep *a)
+{
+    return gen_state_change(ctx, gen_helper_sleep);
+}

@@ -56,6 +56,7 @@ struct DisasContext {
     unsigned next_position;
     /* The mode, the mapping or the code may have changed under the block. */
     bool must_look_up;
+    bool ends_with_rfe;
 
     /* Valid in a delay slot; cpu_branch_target always holds the outcome. */
     BranchKind branch;
@@ -210,6 +211,7 @@ static void rlx_tr_init_disas_context(DisasContextBase *db, CPUState *cs)
     ctx->position = db->tb->flags & TB_FLAG_POSITION;
     ctx->next_position = ctx->position;
     ctx->must_look_up = false;
+    ctx->ends_with_rfe = false;
     ctx->branch = BRANCH_INDIRECT;
     ctx->slow_path_count = 0;
 }
@@ -315,12 +317,28 @@ static void gen_finish_branch(DisasContext *ctx)
     }
 }
 
+static void gen_trace(DisasContext *ctx)
+{
+    if (ctx->cpu->profile) {
+        gen_helper_profile_run(tcg_env, tcg_constant_i32(ctx->base.pc_first),
+                               tcg_constant_i32(ctx->base.num_insns));
+    }
+    if (ctx->ends_with_rfe && ctx->cpu->call_stacks) {
+        gen_helper_trace_exception_return(tcg_env);
+    } else if (ctx->position & TB_FLAG_CALL) {
+        gen_helper_trace_call(tcg_env, tcg_constant_i32(ctx->pc - 4));
+    } else if (ctx->position & TB_FLAG_RETURN) {
+        gen_helper_trace_return(tcg_env);
+    }
+}
+
 static void rlx_tr_tb_stop(DisasContextBase *db, CPUState *cs)
 {
     DisasContext *ctx = container_of(db, DisasContext, base);
 
     if (db->is_jmp != DISAS_NORETURN) {
         tcg_gen_addi_i64(cpu_cycles, cpu_cycles, db->num_insns);
+        gen_trace(ctx);
         if (ctx->position & TB_FLAG_DELAY_SLOT) {
             gen_finish_branch(ctx);
         } else {

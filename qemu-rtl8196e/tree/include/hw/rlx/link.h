@@ -26,6 +26,8 @@ void link_end_run(Link *link, int64_t now_ns);
 void link_send(Link *link, const uint8_t *frame, size_t length, int64_t end_ns);
 /* Asks both machines to pause as soon after @now_ns as they can agree on. */
 void link_request_stop(Link *link, int64_t now_ns);
+/* The time that this side has asked for in this run, or 0. */
+int64_t link_requested_stop(const Link *link);
 
 /* Promises to do nothing before @quiet_ns, unless a frame comes in. */
 void link_exchange(Link *link, int64_t quiet_ns);

@@ -27,12 +27,16 @@ struct Rtl8196eMachine {
     DeviceState *intc;
     DeviceState *uart[2];
     DeviceState *spi;
+    DeviceState *timers;
+    DeviceState *ethernet;
     Timeline timeline;
     RlxConsole *console;
     FILE *control;
     FILE *pcap;
 
-    int64_t entry;              /* negative once used, or if there is none */
+    QDict *setup;
+    uint64_t random;
+    bool powering_on;           /* the next reset is a cold one */
     uint32_t resets;
 };
 

@@ -24,11 +24,23 @@
 /* A GPIO input for each source, and an IRQ for each line of the CPU. */
 #define TYPE_RTL8196E_INTC "rtl8196e-intc"
 #define RTL8196E_IRQ_SOURCES 32
-/* How often @source has requested an interrupt, and whether it does now. */
-uint64_t rtl8196e_intc_requests(DeviceState *dev, int source, bool *active);
+
+/* For stall reports; the guest sees none of it. */
+typedef struct Rtl8196eIrqCounts {
+    uint64_t requests;          /* times it became active while enabled */
+    uint64_t taken;             /* interrupts that it had a part in */
+    int64_t raised_ns;          /* time spent high, enabled or not */
+    unsigned line;
+    bool active;
+} Rtl8196eIrqCounts;
+
+Rtl8196eIrqCounts rtl8196e_intc_counts(DeviceState *dev, int source);
+void rtl8196e_intc_note_taken(DeviceState *dev, uint32_t lines);
 
 /* An IRQ for each timer, and the GPIO output "reset" of the watchdog. */
 #define TYPE_RTL8196E_TIMER "rtl8196e-timer"
+/* Clears the flag of a watchdog reset, which a plain reset keeps. */
+void rtl8196e_timer_power_on(DeviceState *dev);
 
 /* Has the properties "chardev" and "paced" of its 16550. */
 #define TYPE_RTL8196E_UART "rtl8196e-uart"
@@ -52,5 +64,7 @@ uint32_t rtl8196e_spi_read_flash(DeviceState *dev, uint32_t offset);
 #define TYPE_RTL8196E_SWITCH "rtl8196e-switch"
 DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
                                     FILE *pcap, qemu_irq irq, Error **errp);
+/* Makes the next reset a cold one. */
+void rtl8196e_switch_power_off(DeviceState *dev);
 
 #endif

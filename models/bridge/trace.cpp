@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: MIT
+#include <nlohmann/json.hpp>
+#include <string>
+
+#include "rtl8196e-models.h"
+#include "stall_source.h"
+#include "trace/call_tracker.h"
+#include "trace/profile.h"
+
+namespace {
+
+using rtl8196e::trace::CallTracker;
+using rtl8196e::trace::CallTree;
+using rtl8196e::trace::Context;
+using rtl8196e::trace::Profile;
+
+static_assert(RTL_CONTEXT_INTERRUPT == static_cast<int>(Context::kInterrupt) &&
+              RTL_CONTEXT_SYSCALL == static_cast<int>(Context::kSyscall) &&
+              RTL_CONTEXT_EXCEPTION == static_cast<int>(Context::kException) &&
+              RTL_CONTEXT_TLB_REFILL == static_cast<int>(Context::kTlbRefill));
+
+// The memory system's causes come first.
+enum : uint8_t { kMultiplyDivide = rtl8196e::kCauseNames.size(), kIdle, kWriteBack };
+
+// Never destroyed: the process may exit while its CPU thread is inside a call.
+CallTracker* calls;
+Profile* profile;
+
+class StallCounter : public rtl8196e::StallObserver {
+    void stalled(const RtlOrigin& origin, rtl8196e::Cause cause, uint64_t cycles) override {
+        if (cycles != 0) {
+            profile->wait(origin.stack, origin.pc, static_cast<unsigned>(cause), cycles);
+        }
+    }
+
+    void line_written_back(const RtlOrigin& origin) override {
+        profile->wait(origin.stack, origin.pc, kWriteBack, 0);
+    }
+};
+
+uint32_t entered(uint32_t stack) {
+    if (profile != nullptr) {
+        profile->enter(stack);
+    }
+    return stack;
+}
+
+const char* keep(const nlohmann::json& reply) {
+    static std::string kept;
+    kept = reply.dump();
+    return kept.c_str();
+}
+
+}  // namespace
+
+void rtl_trace_create(bool with_profile) {
+    calls = new CallTracker;
+    if (with_profile) {
+        std::vector<std::string_view> causes(rtl8196e::kCauseNames.begin(),
+                                             rtl8196e::kCauseNames.end());
+        causes.insert(causes.end(), {"multiply_divide", "idle", "write_back"});
+        profile = new Profile(causes);
+        static StallCounter counter;
+        rtl8196e::bridge::observe_stalls(counter);
+    }
+}
+
+uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp) {
+    return entered(calls->call(stack, site, target, sp));
+}
+
+uint32_t rtl_trace_return(uint32_t target, uint32_t sp) {
+    return calls->return_to(target, sp);
+}
+
+uint32_t rtl_trace_exception(uint32_t stack, RtlContext context, uint32_t epc, uint32_t sp) {
+    return entered(calls->exception(stack, static_cast<Context>(context), epc, sp));
+}
+
+uint32_t rtl_trace_exception_return(uint32_t sp) {
+    return calls->exception_return(sp);
+}
+
+const char* rtl_trace_describe(uint32_t stack) {
+    const CallTree& tree = calls->tree();
+    if (stack >= tree.size()) {
+        return nullptr;
+    }
+    auto nodes = nlohmann::json::array({tree.describe(stack)});
+    while (stack >= CallTree::kRoots) {
+        stack = tree.node(stack).parent;
+        nodes.push_back(tree.describe(stack));
+    }
+    return keep({{"nodes", nodes}});
+}
+
+void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times) {
+    profile->run(stack, pc, instructions, times);
+}
+
+void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles) {
+    profile->wait(origin->stack, origin->pc, idle ? kIdle : kMultiplyDivide, cycles);
+}
+
+const char* rtl_profile_take() {
+    return keep(profile->take(calls->tree()));
+}

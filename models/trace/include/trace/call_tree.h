@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <nlohmann/json_fwd.hpp>
+#include <vector>
+
+#include "trace/flat_table.h"
+
+namespace rtl8196e::trace {
+
+enum class Context : uint8_t { kThread, kInterrupt, kSyscall, kException, kTlbRefill };
+inline constexpr std::array kContextNames{"thread", "interrupt", "syscall", "exception", "tlb-refill"};
+
+/// A call stack, as the number of its innermost node.
+using Stack = uint32_t;
+
+/// Every call stack seen so far. Its size is bounded: once it is full or a stack is very deep,
+/// further calls stay in their caller's node.
+class CallTree {
+  public:
+    static constexpr uint32_t kMaxNodes = 1 << 19;
+    static constexpr uint32_t kMaxDepth = 96;
+    static constexpr uint32_t kRoots = 4;
+
+    struct Node {
+        Stack parent;
+        uint32_t site;
+        uint32_t target;
+        Context context;
+        uint8_t depth;
+    };
+
+    CallTree();
+
+    /// Each context but the TLB refill, which hangs below the code that missed, has a root.
+    static Stack root(Context context) { return static_cast<Stack>(context); }
+
+    Stack call(Stack parent, uint32_t site, uint32_t target) {
+        const auto& entry = children_.slot({site, target, parent + 1});
+        return entry.key.third != 0 ? entry.value : add(parent, site, target);
+    }
+
+    Stack refill(Stack parent, uint32_t pc) { return call(parent, pc, kRefillTarget); }
+
+    [[nodiscard]] size_t size() const { return nodes_.size(); }
+    [[nodiscard]] const Node& node(Stack stack) const { return nodes_[stack]; }
+    /// [parent, site, target, context], with null for what the node lacks.
+    [[nodiscard]] nlohmann::json describe(Stack stack) const;
+
+  private:
+    static constexpr uint32_t kRefillTarget = UINT32_MAX;
+
+    Stack add(Stack parent, uint32_t site, uint32_t target);
+
+    std::vector<Node> nodes_;
+    FlatTable<Stack> children_;
+};
+
+}  // namespace rtl8196e::trace

@@ -1,0 +1,84 @@
+// SPDX-License-Identifier: MIT
+#include <gtest/gtest.h>
+
+#include <memory>
+#include <nlohmann/json.hpp>
+
+#include "trace/call_tracker.h"
+#include "trace/profile.h"
+
+namespace rtl8196e::trace {
+namespace {
+
+constexpr Stack kRoot = 0;
+constexpr uint32_t kFirstSp = 0x1000;
+constexpr uint32_t kSecondSp = 0x2000;
+
+class CallTrackerTest : public testing::Test {
+  protected:
+    std::unique_ptr<CallTracker> calls = std::make_unique<CallTracker>();
+};
+
+TEST_F(CallTrackerTest, TheSameCallGivesTheSameStackAndReturnsToItsCaller) {
+    const Stack outer = calls->call(kRoot, 0x100, 0x200, kFirstSp);
+    const Stack inner = calls->call(outer, 0x210, 0x300, kFirstSp - 32);
+    EXPECT_EQ(calls->tree().describe(inner), nlohmann::json({outer, 0x210, 0x300, "thread"}));
+    EXPECT_EQ(calls->return_to(0x218, kFirstSp - 32), outer);
+    EXPECT_EQ(calls->call(outer, 0x210, 0x300, kFirstSp - 32), inner);
+}
+
+TEST_F(CallTrackerTest, StacksFollowTaskSwitches) {
+    const Stack first = calls->call(kRoot, 0x100, 0x200, kFirstSp);
+    calls->call(first, 0x500, 0x600, kFirstSp - 32);
+    ASSERT_EQ(calls->return_to(0x900, kSecondSp), kRoot) << "a new task";
+    const Stack second = calls->call(kRoot, 0x904, 0x700, kSecondSp);
+    calls->call(second, 0x500, 0x600, kSecondSp - 32);
+
+    EXPECT_EQ(calls->return_to(0x508, kFirstSp - 32), first);
+    calls->call(first, 0x500, 0x600, kFirstSp - 32);
+    EXPECT_EQ(calls->return_to(0x508, kSecondSp - 32), second);
+}
+
+TEST_F(CallTrackerTest, AnInterruptHasItsOwnRootAndARefillStaysWithItsCause) {
+    const Stack task = calls->call(kRoot, 0x100, 0x200, kFirstSp);
+    EXPECT_EQ(calls->exception(task, Context::kInterrupt, 0x204, kFirstSp),
+              CallTree::root(Context::kInterrupt));
+    EXPECT_EQ(calls->exception_return(kFirstSp), task);
+
+    const Stack refill = calls->exception(task, Context::kTlbRefill, 0x208, kFirstSp);
+    EXPECT_EQ(calls->tree().describe(refill), nlohmann::json({task, 0x208, nullptr, "tlb-refill"}));
+    EXPECT_EQ(calls->exception_return(kFirstSp), task);
+}
+
+TEST_F(CallTrackerTest, EndlessRecursionAndEndlessTargetsStayBounded) {
+    Stack stack = kRoot;
+    for (uint32_t depth = 0; depth < 1000; ++depth) {
+        stack = calls->call(stack, 0x100, 0x100, kSecondSp - 8 * depth);
+    }
+    EXPECT_EQ(calls->tree().size(), CallTree::kRoots + CallTree::kMaxDepth);
+    for (uint32_t target = 0; target < CallTree::kMaxNodes; ++target) {
+        calls->call(kRoot, 0x104, 4 * target, kFirstSp);
+    }
+    EXPECT_EQ(calls->tree().size(), CallTree::kMaxNodes);
+}
+
+TEST(ProfileTest, ReportsCountsWithTheirAncestorsOnce) {
+    CallTree tree;
+    const Stack outer = tree.call(kRoot, 0x100, 0x200);
+    const Stack inner = tree.call(outer, 0x210, 0x300);
+    tree.call(outer, 0x220, 0x400);
+    Profile profile({"miss"});
+    profile.enter(inner);
+    profile.run(inner, 0x300, 5, 1);
+    profile.run(inner, 0x300, 5, 1);
+    profile.wait(inner, 0x304, 0, 70);
+
+    EXPECT_EQ(profile.take(tree), nlohmann::json::parse(R"({
+        "nodes": [[0, null, null, null, "thread", 0], [4, 0, 256, 512, "thread", 0],
+                  [5, 4, 528, 768, "thread", 1]],
+        "runs": [[5, 768, 5, 2]], "waits": [[5, 772, "miss", 70, 1]]})"));
+    EXPECT_TRUE(profile.take(tree)["nodes"].empty());
+}
+
+}  // namespace
+}  // namespace rtl8196e::trace

@@ -1,0 +1,65 @@
+/*
+ * Lexra RLX4181 CPU: what call stacks and the profile are told
+ *
+ * SPDX-License-Identifier: GPL-2.0-or-later
+ */
+
+#include "qemu/osdep.h"
+#include "exec/helper-proto.h"
+#include "internal.h"
+
+/* A call of its own return address only reads the PC, or was not taken. */
+void HELPER(trace_call)(CPURlxState *env, uint32_t site)
+{
+    if (env->branch_target != site + 8) {
+        env->stack = rtl_trace_call(env->stack, site, env->branch_target,
+                                    env->gpr[RLX_REG_SP]);
+    }
+}
+
+void HELPER(trace_return)(CPURlxState *env)
+{
+    env->stack = rtl_trace_return(env->branch_target, env->gpr[RLX_REG_SP]);
+}
+
+void HELPER(trace_exception_return)(CPURlxState *env)
+{
+    env->stack = rtl_trace_exception_return(env->gpr[RLX_REG_SP]);
+}
+
+void HELPER(profile_run)(CPURlxState *env, uint32_t pc, uint32_t instructions)
+{
+    rtl_profile_run(env->stack, pc, instructions, 1);
+}
+
+void rlx_trace_exception(CPURlxState *env, RtlContext context)
+{
+    if (env_archcpu(env)->call_stacks) {
+        env->stack = rtl_trace_exception(env->stack, context, env->epc,
+                                         env->gpr[RLX_REG_SP]);
+    }
+}
+
+void rlx_profile_wait(CPURlxState *env, uint32_t pc, bool idle, uint64_t cycles)
+{
+    if (env_archcpu(env)->profile) {
+        rtl_profile_wait(&(RtlOrigin) { env->cycles, pc, env->stack }, idle,
+                         cycles);
+    }
+}
+
+/* The block that waits for a device will count its first part again. */
+const char *rlx_take_profile(CPURlxState *env)
+{
+    uint32_t start = env->pc - 4 * env->under_way;
+    const char *json;
+
+    if (env->under_way) {
+        rtl_profile_run(env->stack, start, env->under_way, 1);
+    }
+    json = rtl_profile_take();
+    if (env->under_way) {
+        rtl_profile_run(env->stack, start, env->under_way, -1);
+    }
+    return json;
+}

@@ -19,6 +19,8 @@ class Board:
     kernel: KernelImage | None = None
     timing: str = "cycle"
     parameters: Mapping[str, Value] = field(default_factory=lambda: catalogue().resolve())
+    # Further keys of the emulator's set-up file.
+    extras: Mapping[str, object] = field(default_factory=dict)
 
     @classmethod
     def load(

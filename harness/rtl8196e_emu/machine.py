@@ -8,7 +8,7 @@ import select
 import socket
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
 
@@ -49,6 +49,8 @@ class Setup:
     flash: bytes | None = None
     link: Link | None = None
     pcap: Path | IO[bytes] | None = None
+    # Further keys of the set-up file.
+    extras: Mapping[str, object] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ class Machine:
                 return path_of(files.enter_context(anonymous_file(contents)))
 
             description: dict[str, object] = {
+                **setup.extras,
                 "parameters": dict(setup.parameters),
                 "timing": setup.timing,
                 "seed": setup.seed,
@@ -165,22 +168,23 @@ class Machine:
 
     def type(self, data: bytes) -> None:
         """Queue bytes for the console UART."""
-        self._request({"op": "type", "data": data.hex()})
+        self.request({"op": "type", "data": data.hex()})
 
     def receive(self, frame: bytes) -> None:
         """Put a frame, without FCS, on the cable towards a machine that is alone."""
-        self._request({"op": "receive", "frame": frame.hex()})
+        self.request({"op": "receive", "frame": frame.hex()})
 
     def read(self, address: int, length: int) -> bytes:
         """Return bytes as DRAM holds them, whatever is in the caches."""
-        reply = self._request({"op": "read", "address": address, "length": length})
+        reply = self.request({"op": "read", "address": address, "length": length})
         return bytes.fromhex(reply["data"])
 
     def report(self) -> dict[str, Any]:
         """Return the registers and counters of `cpu`, `memory` and `switch`."""
-        return self._request({"op": "report"})
+        return self.request({"op": "report"})
 
-    def _request(self, request: Mapping[str, object]) -> dict[str, Any]:
+    def request(self, request: Mapping[str, object]) -> dict[str, Any]:
+        """Send any request but `run`, and return its reply."""
         return _exchange({self: request})[0]
 
     def _send(self, request: Mapping[str, object]) -> None:

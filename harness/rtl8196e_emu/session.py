@@ -52,6 +52,7 @@ class Session:
                 flash,
                 Link(cable, 0, peer.LINK_DELAY_NS),
                 pcap,
+                board.extras,
             )
             peer_setup = Setup(
                 peer.parameters(),

@@ -61,7 +61,7 @@ def measure(
         busy_percent=round(100 * (1 - window.idle_cycles / (window.cycles or 1)), 2),
         retransmits=None if workload.is_udp else retransmits,
         interface={counter: increase("board", counter) for counter in INTERFACE_COUNTERS},
-        error=_explain(iperf, outcomes, receptions),
+        error=_explain(iperf, outcomes, receptions, window),
     )
 
 
@@ -128,13 +128,17 @@ def _await_reports(
 
 
 def _explain(
-    iperf: Iperf, outcomes: Mapping[str, Outcome], receptions: Mapping[Direction, Reception]
+    iperf: Iperf,
+    outcomes: Mapping[str, Outcome],
+    receptions: Mapping[Direction, Reception],
+    window: Sample,
 ) -> str | None:
     for direction in iperf.workload.directions:
         if direction not in receptions:
             name = direction.sender if direction.sender in outcomes else "peer"
             return (
-                f"{iperf.options.tool} gave no {direction.upper()} rate; "
+                f"{iperf.options.tool} gave no {direction.upper()} rate, "
+                f"and the board's DMA moved {window.frames} frames; "
                 f"the {name}'s client said: {outcomes[name].last_words}"
             )
     return None

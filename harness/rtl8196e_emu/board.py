@@ -5,8 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from .faults.description import RESETS, Fault
 from .kernel_image import KernelImage, load_kernel
 from .parameters import Value, catalogue
+from .symbols import Symbols
 from .units import MIB
 
 TIMINGS = ("cycle", "ideal")
@@ -21,6 +23,20 @@ class Board:
     parameters: Mapping[str, Value] = field(default_factory=lambda: catalogue().resolve())
     # Further keys of the emulator's set-up file.
     extras: Mapping[str, object] = field(default_factory=dict)
+    # Without them, those of the kernel's file or of its hash apply.
+    symbols: Symbols | None = None
+    coherency_checker: bool = True
+    watches: tuple[range, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    allow_reboot: bool = False
+
+    @property
+    def is_checked(self) -> bool:
+        return self.timing == "cycle" and (self.coherency_checker or bool(self.watches))
+
+    @property
+    def may_reboot(self) -> bool:
+        return self.allow_reboot or any(fault.kind in RESETS for fault in self.faults)
 
     @classmethod
     def load(

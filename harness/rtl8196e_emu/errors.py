@@ -45,6 +45,10 @@ class CommandError(RunError):
     """A command that the harness depends on failed in a guest."""
 
 
+class RebootedError(RunError):
+    """The board was reset, as it was allowed to be, and is ready again."""
+
+
 class GuestCrashError(RunError):
     """A guest panicked, halted or reset."""
 

@@ -43,7 +43,9 @@ class Verdict:
 class HealthMonitor:
     """Judges one guest at each of its pauses."""
 
-    def __init__(self, type_bytes: Callable[[bytes], None]) -> None:
+    def __init__(self, type_bytes: Callable[[bytes], None], start: Pause | None = None) -> None:
+        """`start` is the pause after a reset, if this boot follows one."""
+        start = start or Pause()
         self.booted = False
         # A probe would disturb a measurement, or a user who owns the console.
         self.undisturbed_until_ns: float = 0
@@ -55,14 +57,14 @@ class HealthMonitor:
         self._unscanned = b""
         self._last_words: str | None = None
         self._oops: tuple[str, int] | None = None
-        self._last_output = Pause()
-        self._loop_start = Pause()
+        self._resets = start.resets
+        self._last_output = self._loop_start = start
         self._probed_ns: int | None = None
 
     def examine(self, pause: Pause) -> Verdict | None:
         if pause.console:
             self._read(pause)
-        if pause.resets:
+        if self.was_reset(pause):
             return self._crash("was reset")
         silence = pause.ns - self._last_output.ns
         if self._oops:
@@ -80,6 +82,14 @@ class HealthMonitor:
         if probe_is_due and self._ignores_probe(pause, _PROBE_PATIENCE):
             return _hang(f"its console no longer echoes (pc {pause.pc:#010x})")
         return None
+
+    def was_reset(self, pause: Pause) -> bool:
+        return pause.resets > self._resets
+
+    @property
+    def has_crashed(self) -> bool:
+        """Whether a reset now would be the kernel's answer to an oops or a panic."""
+        return self.dying or self._last_words is not None
 
     @property
     def dying(self) -> bool:

@@ -53,11 +53,12 @@ class Segment:
 
 @dataclass(frozen=True)
 class KernelImage:
-    """What to put in DRAM and where to start. `digest` is that of the file."""
+    """What to put in DRAM and where to start. `digest` and `path` are those of the file."""
 
     segments: tuple[Segment, ...]
     entry: int
     digest: str = ""
+    path: Path | None = None
 
 
 def digest_of(data: bytes) -> str:
@@ -73,7 +74,7 @@ def load_kernel(
         image = _parse(data, dram_bytes, run_decompressor)
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
-    return KernelImage(image.segments, image.entry, digest_of(data))
+    return KernelImage(image.segments, image.entry, digest_of(data), path)
 
 
 def _parse(data: bytes, dram_bytes: int, run_decompressor: bool) -> KernelImage:

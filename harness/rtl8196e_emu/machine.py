@@ -64,6 +64,9 @@ class Pause:
     instructions: int = 0
     idle_cycles: int = 0
     pc: int = 0
+    stack: int = 0
+    # When a watched string or a reset asked for a pause, which may lie after this one.
+    stop_ns: int | None = None
 
 
 class Machine:
@@ -240,6 +243,8 @@ def run_together(watches: Mapping[Machine, Sequence[bytes]], until_ns: int) -> l
             instructions=reply["instructions"],
             idle_cycles=reply["idle_cycles"],
             pc=reply["pc"],
+            stop_ns=reply.get("stop_ns"),
+            stack=reply.get("stack", 0),
         )
     return [machine.pause for machine in watches]
 

@@ -7,8 +7,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from . import __version__
+from .coherency.findings import Finding
+from .coherency.watches import WatchResult
 from .errors import Status
+from .faults.injector import FaultResult
 from .parameters import Value
+from .stalls.evidence import Stall
 
 SCHEMA_VERSION = 1
 
@@ -18,6 +22,7 @@ class Totals:
     cycles: int = 0
     instructions: int = 0
     guest_seconds: float = 0.0
+    resets: int = 0
 
 
 @dataclass(frozen=True)
@@ -79,11 +84,15 @@ class Result:
     error: Failure | None = None
     seed: int
     timing: str
+    coherency: str = "off"
     parameters: Mapping[str, Value]
     totals: Totals = Totals()
     commands: list[CommandResult] = field(default_factory=list)
     workloads: list[WorkloadResult] = field(default_factory=list)
-    findings: list[object] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+    faults: list[FaultResult] = field(default_factory=list)
+    stalls: list[Stall] = field(default_factory=list)
+    watches: list[WatchResult] = field(default_factory=list)
     host: HostUsage = HostUsage()
 
     def fail(self, status: Status, failure: Failure) -> None:

@@ -2,6 +2,7 @@
 """What every command that boots has in common: outputs, the boot, the result and its status."""
 
 import contextlib
+import dataclasses
 import os
 import sys
 import time
@@ -11,13 +12,19 @@ from pathlib import Path
 
 from . import terminal
 from .board import Board
-from .build import ensure_built
-from .errors import RunError, Status
+from .build import Artifacts, KernelVariant, ensure_built
+from .coherency import known
+from .coherency.policy import Policy
+from .coherency.watches import parse_watch
+from .diagnosis import diagnose
+from .errors import EmulatorError, InputError, RebootedError, RunError, Status
+from .kernel_image import load_kernel
 from .outputs import Output, check_outputs, is_standard_output
 from .result import CommandResult, Failure, HostUsage, Result, Totals
-from .session import Session
+from .session import Session, own_symbols
 from .shell import UnfinishedCommandError
-from .units import SECOND
+from .stalls.report import format_stall
+from .units import MIB, SECOND
 
 _DIAGNOSTIC_LINES = 20
 
@@ -31,6 +38,10 @@ class Plan:
     timeout_ns: int | None = None
     outputs: Mapping[str, Path] = field(default_factory=dict)
     inputs: tuple[Path, ...] = ()
+    coherency: Policy = field(default_factory=Policy)
+    # These two reach `board` once the kernel is built.
+    variant: KernelVariant | None = None
+    watches: tuple[str, ...] = ()
 
 
 class Run:
@@ -41,6 +52,9 @@ class Run:
         self.result = result
         self.progress = terminal.Progress()
         session.testbed.observers.append(self.progress.update)
+        session.stall_monitor.listeners.append(
+            lambda stall: self.progress.interject(format_stall(stall))
+        )
 
     def boot(self) -> None:
         with self.progress.step("Booting the board and its peer"):
@@ -67,6 +81,10 @@ class Run:
         except UnfinishedCommandError as error:
             record.output = error.output
             raise
+        except RebootedError:
+            terminal.tell(
+                f"The board was reset, and is up again at {self.session.testbed.now / SECOND:.3f} s"
+            )
         finally:
             terminal.show(record.output)
         if record.exit:
@@ -74,12 +92,18 @@ class Run:
         return not record.exit
 
 
-def carry_out(plan: Plan, job: Callable[[Run], None]) -> int:
-    """Start the machines, let `job` use them, write the outputs and return the exit status."""
+def carry_out(
+    plan: Plan, job: Callable[[Run], None], finish: Callable[[Result], None] | None = None
+) -> int:
+    """Start the machines, let `job` use them, write the outputs and return the exit status.
+
+    `finish` may add to the result once the machines are gone.
+    """
     # Checked twice: a mistake should show before the build, and its products are inputs too.
     check_outputs(plan.outputs, plan.inputs)
     artifacts = ensure_built()
     check_outputs(plan.outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
+    plan = with_built_kernel(plan, artifacts)
 
     started = _host_clocks()
     with contextlib.ExitStack() as stack:
@@ -96,13 +120,34 @@ def carry_out(plan: Plan, job: Callable[[Run], None]) -> int:
             console_log=files.get("--console-log"),
         ) as session:
             result = _run_job(plan, session, job)
+        if finish:
+            finish(result)
         ended = _host_clocks()
         result.host = HostUsage(*(round(b - a, 3) for a, b in zip(started, ended, strict=True)))
         if "--json" in files:
             files["--json"].write(result.to_json().encode())
+        if file := files.get("--write-known-findings"):
+            entries = known.extended(plan.coherency.known, result.findings, result.images["kernel"])
+            file.write(known.format_known(entries).encode())
         for output in outputs.values():
             output.publish()
     return result.status.exit_status
+
+
+def with_built_kernel(plan: Plan, artifacts: Artifacts) -> Plan:
+    """Give the board its variant of the kernel, and settle what depends on the kernel."""
+    board = plan.board
+    if plan.variant:
+        board = dataclasses.replace(board, kernel=load_kernel(ensure_built(plan.variant).kernel))
+    if board.symbols or plan.watches:
+        kernel = board.kernel or load_kernel(artifacts.kernel)
+        if board.symbols and board.symbols.contradicts(kernel):
+            raise InputError(f"--symbols {board.symbols.elf_path}: belongs to another kernel")
+        symbols = board.symbols or own_symbols(kernel)
+        dram_bytes = int(board.parameters["dram.mib"]) * MIB
+        watches = tuple(parse_watch(text, symbols, dram_bytes) for text in plan.watches)
+        board = dataclasses.replace(board, watches=(*board.watches, *watches))
+    return dataclasses.replace(plan, board=board, variant=None, watches=())
 
 
 def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result:
@@ -110,19 +155,30 @@ def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result
         images=session.images,
         seed=plan.seed,
         timing=plan.board.timing,
+        coherency=plan.coherency.mode,
         parameters=plan.board.parameters,
     )
     board = session.testbed.board.machine
+    run = Run(session, result)
+    is_emulator_lost = False
     try:
-        job(Run(session, result))
+        job(run)
     except RunError as error:
+        is_emulator_lost = isinstance(error, EmulatorError)
         result.fail(error.status, Failure(str(error), error.console))
         if error.console:
             terminal.tell("\n  | ".join(["Last console lines:", *error.console]))
         terminal.tell_error(str(error))
+    result.stalls = session.stall_monitor.stalls
+    # Once an emulator has died or is stuck, the other one cannot answer either.
+    if not is_emulator_lost:
+        session.stall_monitor.finish()
+        run.progress.release()
+        diagnose(session, plan.coherency, result)
     for line in board.diagnostics.splitlines()[:_DIAGNOSTIC_LINES]:
         terminal.tell(f"emulator: {line}")
-    result.totals = Totals(board.pause.cycles, board.pause.instructions, board.pause.ns / SECOND)
+    pause = board.pause
+    result.totals = Totals(pause.cycles, pause.instructions, pause.ns / SECOND, pause.resets)
     return result
 
 

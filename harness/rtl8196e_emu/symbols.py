@@ -74,6 +74,7 @@ class Symbols:
         self.all = _without_overlap(symbols)
         self._starts = [symbol.start for symbol in self.all]
         self._elf = elf
+        self.elf_path: Path | None = None
 
     @classmethod
     def load(cls, path: Path) -> "Symbols":
@@ -84,6 +85,7 @@ class Symbols:
                 raise InputError("holds no symbols")
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
+        symbols.elf_path = path if symbols._elf else None
         return symbols
 
     @classmethod
@@ -119,6 +121,11 @@ class Symbols:
         offset = (address - symbol.start) % (_KSEG1 - _KSEG0)
         source = self._lines.at(symbol.start + offset) if self._lines and symbol.is_code else ()
         return Location(address, symbol, offset, source)
+
+    def name_physical(self, address: int) -> str | None:
+        """`name+0x4` for a physical address in one of the kernel's variables or functions."""
+        symbol = self.at(_KSEG0 + address) if address < _KSEG1 - _KSEG0 else None
+        return f"{symbol.name}+{_KSEG0 + address - symbol.start:#x}" if symbol else None
 
     def contradicts(self, kernel: KernelImage) -> bool:
         """Whether these belong to another build. A map, or a packed kernel, cannot tell."""

@@ -18,6 +18,8 @@ from .units import SECOND
 # C0 and C1 controls but tab and newline, direction overrides, and bytes that were not UTF-8.
 _UNSAFE = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
+RULE = "=" * 78
+
 _TERMINAL_REFRESH_SECONDS = 0.2
 _LOG_REFRESH_SECONDS = 10
 
@@ -25,6 +27,10 @@ _LOG_REFRESH_SECONDS = 10
 def printable(text: str) -> str:
     """Spell out whatever a terminal would act on."""
     return _UNSAFE.sub(lambda match: ascii(match[0])[1:-1], text.replace("\r\n", "\n"))
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}" + "s" * (number != 1)
 
 
 def one_line(text: str) -> str:
@@ -76,10 +82,11 @@ class Progress:
         self._step = ""
         self._live: Live | None = None
         self._next_refresh = 0.0
+        self._held: list[str] = []
 
     @contextlib.contextmanager
     def step(self, description: str) -> Iterator[None]:
-        """Nothing else may print inside the block."""
+        """Only `interject` may print inside the block."""
         self._step = one_line(description)
         tell(self._step)
         console = Console(stderr=True, force_terminal=sys.stderr.isatty())
@@ -98,6 +105,18 @@ class Progress:
                 yield
             finally:
                 self._step, self._live = "", None
+
+    def interject(self, text: str) -> None:
+        """Print during a step. Outside one a user may own the console: hold it for `release`."""
+        self._held.append(text)
+        if self._step:
+            self.release()
+
+    def release(self) -> None:
+        if self._live:
+            self._live.update(Text(), refresh=True)
+        while self._held:
+            tell(self._held.pop(0))
 
     def update(self, guest_ns: int) -> None:
         if not self._step or time.monotonic() < self._next_refresh:

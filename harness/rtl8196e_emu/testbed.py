@@ -1,17 +1,27 @@
 # SPDX-License-Identifier: MIT
 """The board and its peer on one cable, advanced together in guest time."""
 
+import dataclasses
 from collections.abc import Callable, Mapping, Sequence
-from typing import IO
+from typing import IO, Protocol
 
 from .console import Console
-from .errors import GuestTimeoutError
+from .errors import GuestTimeoutError, RebootedError
 from .health import HealthMonitor
-from .machine import Machine, run_together
+from .machine import Machine, Pause, run_together
 from .units import MILLISECOND, SECOND
 
 DEFAULT_STEP_TIMEOUT = 120 * SECOND
 _SLICE = 50 * MILLISECOND
+
+
+class Alarm(Protocol):
+    """Asks for a pause inside a slice. No wait and no observer sees such a pause."""
+
+    @property
+    def due_ns(self) -> int | None: ...
+
+    def ring(self) -> None: ...
 
 
 class Guest:
@@ -22,6 +32,7 @@ class Guest:
         self.machine = machine
         self.console = Console(console_log)
         self.health = HealthMonitor(machine.type)
+        self.reboots = 0
 
 
 class Testbed:
@@ -34,7 +45,15 @@ class Testbed:
         self.timeout_ns = timeout_ns
         self.has_dead_guest = False
         self.observers: list[Callable[[int], None]] = []
+        self.alarms: list[Alarm] = []
+        self.on_hang: Callable[[str], None] = lambda reason: None
+        # Brings the board up after a reset. Without it, a reset is a crash.
+        self.reboot: Callable[[], None] | None = None
         board.health.limit_boot_silence = timeout_ns is None
+
+    @property
+    def survives_reset(self) -> bool:
+        return self.reboot is not None
 
     @property
     def now(self) -> int:
@@ -47,17 +66,63 @@ class Testbed:
             self._run_slice(self.now + _SLICE, {})
 
     def _run_slice(self, until_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> None:
-        watches = {guest.machine: watch.get(guest, ()) for guest in self.guests}
-        pauses = run_together(watches, min(until_ns, self.now + _SLICE))
-        for guest, pause in zip(self.guests, pauses, strict=True):
-            guest.console.feed(pause.console)
+        pauses = self._run(min(until_ns, self.now + _SLICE), watch)
         for observer in self.observers:
             observer(self.now)
+        health = self.board.health
+        if self.reboot and health.was_reset(pauses[0]) and not health.has_crashed:
+            self._reboot(self.reboot)
+            return
         for guest, pause in zip(self.guests, pauses, strict=True):
             if verdict := guest.health.examine(pause):
                 self.has_dead_guest = True
                 message = f"at {self.now / SECOND:.3f} s the {guest.name} {verdict.reason}"
-                raise verdict.error(message, guest.console.last_lines())
+                error = verdict.error(message, guest.console.last_lines())
+                if guest is self.board and isinstance(error, GuestTimeoutError):
+                    self.on_hang(f"the board {verdict.reason}")
+                raise error
+
+    def _run(self, end_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> list[Pause]:
+        """Run to the pause that would come without alarms, and leave all its output in it."""
+        watches = {guest.machine: watch.get(guest, ()) for guest in self.guests}
+        outputs = [b""] * len(self.guests)
+        while True:
+            dues = [alarm.due_ns for alarm in self.alarms if alarm.due_ns is not None]
+            pauses = run_together(watches, min([end_ns, *dues]))
+            outputs = [text + pause.console for text, pause in zip(outputs, pauses, strict=True)]
+            end_ns = min([end_ns, *(each.stop_ns for each in pauses if each.stop_ns is not None)])
+            for alarm in self.alarms:
+                if alarm.due_ns is not None and alarm.due_ns <= self.now:
+                    alarm.ring()
+            if self.now >= end_ns:
+                break
+        for guest, text in zip(self.guests, outputs, strict=True):
+            guest.machine.pause = dataclasses.replace(guest.machine.pause, console=text)
+            guest.console.feed(text)
+        return [guest.machine.pause for guest in self.guests]
+
+    def run_on(self, duration_ns: int) -> None:
+        """Let time pass in a run that is over, judging nothing."""
+        self._run(self.now + duration_ns, {})
+
+    def _reboot(self, bring_up: Callable[[], None]) -> None:
+        board = self.board
+        board.health = HealthMonitor(board.machine.type, board.machine.pause)
+        board.health.limit_boot_silence = self.timeout_ns is None
+        board.console.take()
+        # A reset during this boot is a crash, or a boot loop would never end.
+        self.reboot = None
+        bring_up()
+        self.reboot = bring_up
+        board.reboots += 1
+
+    def _advance_for(
+        self, guest: Guest, purpose: str, until_ns: int, watch: Mapping[Guest, Sequence[bytes]]
+    ) -> None:
+        reboots = guest.reboots
+        self.advance(until_ns, watch)
+        if guest.reboots != reboots:
+            raise RebootedError(f"the {guest.name} was reset before it could {purpose}")
 
     def sleep(self, duration_ns: int, guest: Guest, purpose: str) -> None:
         """Let time pass, as part of waiting for `guest` to fulfil `purpose`."""
@@ -65,7 +130,7 @@ class Testbed:
         while self.now < end:
             if self.timeout_ns and self.now >= self.timeout_ns:
                 raise self.timeout(guest, purpose)
-            self.advance(min(end, self.timeout_ns or end))
+            self._advance_for(guest, purpose, min(end, self.timeout_ns or end), {})
 
     def deadline(self, expected_ns: int = 0) -> int:
         """The time at which to give up a step that starts now and should take `expected_ns`."""
@@ -84,15 +149,17 @@ class Testbed:
         while not condition():
             if self.now >= deadline:
                 raise self.timeout(guest, purpose)
-            self.advance(deadline, watch)
+            self._advance_for(guest, purpose, deadline, watch)
 
     def wait_for(self, guest: Guest, text: bytes, purpose: str) -> None:
         """Run until the guest's unread output holds `text`."""
         self.wait_until(lambda: text in guest.console.unread, guest, purpose, {guest: [text]})
 
     def timeout(self, guest: Guest, purpose: str) -> GuestTimeoutError:
-        return GuestTimeoutError(
+        error = GuestTimeoutError(
             f"timed out at {self.now / SECOND:.3f} s of guest time (see --timeout), "
             f"waiting for the {guest.name} to {purpose}",
             guest.console.last_lines(),
         )
+        self.on_hang(f"the {guest.name} did not {purpose} in time")
+        return error

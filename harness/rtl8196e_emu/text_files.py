@@ -36,3 +36,19 @@ def parse_toml(data: bytes) -> dict[str, Any]:
         match = re.search(r"at line (\d+)", str(error))
         culprit = ": " + quote(text.split("\n")[int(match[1]) - 1]) if match else ""
         raise InputError(f"not valid TOML: {error}{culprit}") from error
+
+
+def check_version(document: dict[str, Any], supported: int) -> None:
+    """Take the optional `schema_version` out of `document`."""
+    version = document.pop("schema_version", supported)
+    if str(version) != str(supported):
+        raise InputError(f"schema_version is {version!r}; this release reads {supported}")
+
+
+def tables_of(document: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    """Take the `[[name]]` tables out of `document`. A lone `[name]` counts as one."""
+    given = document.pop(name, [])
+    tables = given if isinstance(given, list) else [given]
+    if not all(isinstance(table, dict) for table in tables):
+        raise InputError(f"{name} must be written as [[{name}]] tables")
+    return tables

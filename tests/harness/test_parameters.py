@@ -23,7 +23,7 @@ def load(tmp_path):
     def load(data):
         path = tmp_path / "my board.toml"
         path.write_bytes(data.encode() if isinstance(data, str) else data)
-        return load_config(path, catalogue())
+        return load_config(path, catalogue()).parameters
 
     return load
 

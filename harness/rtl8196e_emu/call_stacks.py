@@ -1,0 +1,74 @@
+# SPDX-License-Identifier: MIT
+"""The call stacks that the machine follows, as reports and result files show them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .machine import Machine
+from .symbols import Symbols
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`inlined` code has the `pc` of the next frame, and no `offset` or `size` of its own."""
+
+    pc: str
+    symbol: str | None = None
+    offset: int | None = None
+    size: int | None = None
+    file: str | None = None
+    line: int | None = None
+    inlined: bool = False
+
+    def __str__(self) -> str:
+        text = self.symbol or self.pc
+        if self.offset is not None:
+            text += f"+{self.offset:#x}/{self.size:#x}"
+        if self.file:
+            text += f" {self.file}:{self.line}"
+        return text + " [inline]" * self.inlined
+
+
+def format_address(address: int) -> str:
+    return f"{address:#010x}"
+
+
+def frames_at(symbols: Symbols, address: int) -> list[Frame]:
+    """The functions inlined at `address`, innermost first, and then its own."""
+    location, pc = symbols.locate(address), format_address(address)
+    if not location.symbol:
+        return [Frame(pc)]
+    *inlined, own = location.source or [None]
+    file, line = (own.file, own.line) if own else (None, None)
+    return [
+        *(Frame(pc, at.function, file=at.file, line=at.line, inlined=True) for at in inlined if at),
+        Frame(pc, location.symbol.name, location.offset, location.symbol.size, file, line),
+    ]
+
+
+def unwind(
+    machine: Machine, symbols: Symbols, pc: int, stack: int | None
+) -> tuple[list[Frame], str | None]:
+    """The frames from `pc` outwards, and the context at their root, such as `interrupt`."""
+    frames, context = frames_at(symbols, pc), None
+    if stack is None:
+        return frames, context
+    for _, site, target, context in machine.request({"op": "stack", "stack": stack})["nodes"]:  # noqa: B007
+        # A function that ended in a tail call is known only as the call's target.
+        if target and symbols.at(target) not in (None, symbols.at(pc)):
+            frames.append(frames_at(symbols, target)[-1])
+        if site:
+            frames += frames_at(symbols, site)
+            pc = site
+    return frames, context
+
+
+def format_stack(frames: Iterable[Frame], limit: int) -> list[str]:
+    """Indented lines, up to the `limit`th function that was not inlined."""
+    lines: list[str] = []
+    for frame in frames:
+        if not limit:
+            return [*lines, "  ..."]
+        lines.append(f"  {frame}")
+        limit -= not frame.inlined
+    return lines

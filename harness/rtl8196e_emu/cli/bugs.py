@@ -1,0 +1,45 @@
+# SPDX-License-Identifier: MIT
+"""The command `bugs`."""
+
+import dataclasses
+import json
+import shlex
+from pathlib import Path
+
+import click
+
+from .. import terminal
+from ..coherency.planted import Bug, planted_bug, planted_bugs
+from ..outputs import Output, check_outputs, is_standard_output
+from .option_types import OutputFile
+
+
+@click.command()
+@click.argument("name", required=False)
+@click.option("--json", "path", type=OutputFile(), help="Write the list; - is standard output.")
+def bugs(name: str | None, path: Path | None) -> None:
+    """List the bugs that --bug plants, or describe one."""
+    chosen = [planted_bug(name)] if name else list(planted_bugs().values())
+    if path:
+        check_outputs({"--json": path}, ())
+        with Output(path) as output:
+            listed = [dataclasses.asdict(bug) for bug in chosen]
+            output.file.write(json.dumps(listed, indent=2).encode() + b"\n")
+            output.publish()
+        if is_standard_output(path):
+            return
+    terminal.show("\n".join(map(_describe if name else _summarize, chosen)))
+
+
+def _summarize(bug: Bug) -> str:
+    return f"{bug.name:26} {bug.kind:19} {bug.summary}"
+
+
+def _describe(bug: Bug) -> str:
+    return (
+        f"{bug.name}: {bug.summary}\n"
+        f"  finding  {bug.kind} ({bug.severity}) in {bug.function}\n"
+        f"  symptom  {bug.symptom or 'none'}\n"
+        f"  patch    {bug.patch}\n"
+        f"  show it  ./run_guest.sh {shlex.join(bug.arguments)}"
+    )

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: MIT
+"""The checker's findings with names for their addresses, as the result file holds them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from ..call_stacks import Frame, format_address, unwind
+from ..machine import Machine
+from ..symbols import Symbols
+from .kinds import DESCRIPTOR, KINDS, SPECIAL_ADVICE
+
+
+@dataclass(frozen=True)
+class Site:
+    """One party to an event. The switch has no `pc`, and a forgotten party no `cycle` either."""
+
+    role: str
+    pc: str | None = None
+    symbol: str | None = None
+    file: str | None = None
+    line: int | None = None
+    cycle: int | None = None
+    context: str | None = None
+    stack: Sequence[Frame] = ()
+
+    @classmethod
+    def of(cls, party: Mapping[str, Any], machine: Machine, symbols: Symbols) -> "Site":
+        role, cycle, pc = party["role"], party["cycle"], party["pc"]
+        if pc is None:
+            return cls(role, cycle=cycle)
+        stack, context = unwind(machine, symbols, pc, party["stack"])
+        own = next(frame for frame in stack if not frame.inlined)
+        return cls(role, own.pc, own.symbol, own.file, own.line, cycle, context, stack)
+
+
+@dataclass(frozen=True)
+class RingLocation:
+    """Where bytes lie in what a driver shares with the switch."""
+
+    ring: str
+    queue: int
+    slot: int
+    part: str
+    offset: int
+    field: str
+
+    def __str__(self) -> str:
+        ring = self.ring.upper() + (f" {self.queue}" if self.queue else "")
+        return f"{ring} slot {self.slot}, {self.part} byte {self.offset} ({self.field})"
+
+    @classmethod
+    def of(cls, given: Mapping[str, Any] | None) -> "RingLocation | None":
+        return cls(**given) if given else None
+
+
+@dataclass(kw_only=True)
+class Finding:
+    """The first event at a site, and how many there were."""
+
+    kind: str
+    severity: str
+    known: bool = False
+    count: int = 1
+    address: str
+    length: int = 1
+    variable: str | None = None
+    location: RingLocation | None = None
+    got: str | None = None
+    expected: str | None = None
+    last_cycle: int = 0
+    likely_missing: str = ""
+    sites: list[Site] = field(default_factory=list)
+
+    @property
+    def origin(self) -> Site | None:
+        """The first party that is code. It identifies the finding from run to run."""
+        return next((site for site in self.sites if site.pc), None)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """`dropped` counts events at more sites than the checker keeps."""
+
+    listed: list[Finding]
+    dropped: int = 0
+
+
+def read_findings(machine: Machine, symbols: Symbols) -> Findings:
+    """All since power-on, oldest first."""
+    reply = machine.request({"op": "memory", "what": "findings"})
+    listed = [_finding(raw, machine, symbols) for raw in reply["findings"]]
+    return Findings(listed, reply["dropped"])
+
+
+def _finding(raw: Mapping[str, Any], machine: Machine, symbols: Symbols) -> Finding:
+    sites = [Site.of(party, machine, symbols) for party in raw["parties"]]
+    location = RingLocation.of(raw["location"])
+    return Finding(
+        kind=raw["kind"],
+        severity=raw["severity"],
+        count=raw["count"],
+        address=format_address(raw["address"]),
+        length=raw["length"],
+        variable=symbols.name_physical(raw["address"]),
+        location=location,
+        got=raw["got"],
+        expected=raw["expected"],
+        last_cycle=raw["last_cycle"],
+        likely_missing=_advice(raw["kind"], sites, location),
+        sites=sites,
+    )
+
+
+def _advice(kind: str, sites: Sequence[Site], location: RingLocation | None) -> str:
+    traits = [site.role for site in sites]
+    if location and location.part != "buffer":
+        traits.append(DESCRIPTOR)
+    special = (SPECIAL_ADVICE[kind, trait] for trait in traits if (kind, trait) in SPECIAL_ADVICE)
+    return next(special, KINDS[kind].advice)

@@ -1,0 +1,46 @@
+# SPDX-License-Identifier: MIT
+"""Which findings are known, and which fail a run."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from .. import images
+from ..terminal import counted
+from .findings import Finding
+from .kinds import CORRUPTION, HAZARD
+from .known import Entry, load_known
+
+# The severities that fail a run in each mode.
+_FAILING = {"off": (), "warn": (), "fail": (CORRUPTION,), "strict": (CORRUPTION, HAZARD)}
+MODES = tuple(_FAILING)
+DEFAULT_MODE = "fail"
+
+
+@dataclass(frozen=True)
+class Policy:
+    mode: str = DEFAULT_MODE
+    known: tuple[Entry, ...] = ()
+    uses_shipped: bool = True
+
+    def mark_known(self, findings: Iterable[Finding], image: str) -> None:
+        shipped = images.shipped_file(image, images.KNOWN_FINDINGS) if self.uses_shipped else None
+        entries = (*self.known, *(load_known(shipped) if shipped else ()))
+        for finding in findings:
+            finding.known = any(entry.covers(finding, image) for entry in entries)
+
+    def failing(self, findings: Iterable[Finding]) -> list[Finding]:
+        """The gravest comes first."""
+        new = [each for each in findings if not each.known and each.severity in _FAILING[self.mode]]
+        return sorted(new, key=lambda each: each.severity != CORRUPTION)
+
+    def doubts(self, image: str, has_symbols: bool) -> list[str]:
+        """Why entries that a user expects to apply cannot."""
+        foreign = sum(entry.image not in (None, image) for entry in self.known)
+        nameless = 0 if has_symbols else sum(bool(entry.function) for entry in self.known)
+        reasons = (
+            (foreign, "for another kernel image; written with --symbols, they survive a relink"),
+            (nameless, "by function, but this kernel has no symbols; give --symbols"),
+        )
+        return [
+            f"{counted(count, 'known finding')} listed {why}" for count, why in reasons if count
+        ]

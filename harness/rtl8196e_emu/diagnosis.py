@@ -1,0 +1,44 @@
+# SPDX-License-Identifier: MIT
+"""The end of a run: what the checker, the watches and the faults have to say about it."""
+
+from . import terminal
+from .coherency.policy import Policy
+from .coherency.report import format_findings, headline
+from .coherency.watches import format_watch
+from .errors import Status
+from .result import Failure, Result
+from .session import Session
+from .terminal import counted
+
+
+def diagnose(session: Session, policy: Policy, result: Result) -> None:
+    """Complete `result`, and print the reports."""
+    result.faults = session.faults.results()
+    for fault in result.faults:
+        if not fault.fired:
+            terminal.tell(f"warning: the fault {fault.kind} never struck")
+    result.watches = session.watches()
+    for watch in result.watches:
+        terminal.show(format_watch(watch))
+    if policy.mode != "off":
+        _judge_findings(session, policy, result)
+
+
+def _judge_findings(session: Session, policy: Policy, result: Result) -> None:
+    image = session.images["kernel"]
+    findings = session.findings()
+    result.findings = findings.listed
+    policy.mark_known(result.findings, image)
+    warnings = policy.doubts(image, has_symbols=bool(session.symbols))
+    if findings.dropped:
+        warnings.append(f"{counted(findings.dropped, 'event')} at further sites went unrecorded")
+    if result.findings:
+        terminal.tell(format_findings(result.findings))
+    for warning in warnings:
+        terminal.tell(f"warning: {warning}")
+    if failing := policy.failing(result.findings):
+        message = f"{counted(len(failing), 'new coherency finding')}: {headline(failing[0])}"
+        message += ", ..." * (len(failing) > 1)
+        console = result.error.console if result.error else []
+        result.fail(Status.COHERENCY, Failure(message, console))
+        terminal.tell_error(message)

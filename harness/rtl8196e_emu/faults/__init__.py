@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Injected faults and resets (docs/faults.md)."""

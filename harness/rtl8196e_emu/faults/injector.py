@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: MIT
+"""Sets faults off. The switch model times its own; the others strike at a pause."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ..parameters import Value
+from ..testbed import Testbed
+from ..units import MILLISECOND, SECOND
+from .description import COLD_RESET, RESETS, UART_STUCK, Fault
+
+# 64 bytes with preamble and gap, in each direction at once.
+_SHORTEST_NS_PER_FRAME = 84 * 80 // 2
+_FRAME_POLL_NS = MILLISECOND
+_STUCK_UART = 1
+
+
+@dataclass
+class FaultResult:
+    """`fired` counts the frames struck, or is 1 for a fault that is not about single frames."""
+
+    kind: str
+    settings: Mapping[str, Value]
+    started_seconds: float | None = None
+    fired: int = 0
+
+
+@dataclass
+class _Waiting:
+    result: FaultResult
+    due_ns: int
+    last_frame: int | None = None
+
+
+class Injector:
+    """An alarm of the testbed. A fault with `at` counts from power-on, any other from `arm`."""
+
+    def __init__(self, testbed: Testbed, faults: Sequence[Fault]) -> None:
+        self._testbed = testbed
+        self._machine = testbed.board.machine
+        self._results = [FaultResult(fault.kind, fault.settings) for fault in faults]
+        self._unarmed = list(self._results)
+        self._in_switch: list[FaultResult] = []
+        self._waiting: list[_Waiting] = []
+
+    def power_on(self) -> None:
+        for result in list(self._unarmed):
+            if "at_ns" in result.settings and result.kind not in RESETS:
+                self._arm(result)
+
+    def arm(self) -> None:
+        """Both ends are ready."""
+        for result in list(self._unarmed):
+            self._arm(result)
+
+    def add(self, fault: Fault) -> None:
+        """One more, which counts from now."""
+        self._results.append(FaultResult(fault.kind, fault.settings))
+        self._arm(self._results[-1])
+
+    def _arm(self, result: FaultResult) -> None:
+        self._unarmed = [each for each in self._unarmed if each is not result]
+        settings = dict(result.settings)
+        if result.kind in (UART_STUCK, *RESETS):
+            due_ns = settings.get("at_ns", self._testbed.now + int(settings.get("after_ns", 0)))
+            waiting = _Waiting(result, int(due_ns))
+            if "frame" in settings:
+                waiting.last_frame = self._frames(result) + int(settings["frame"])
+            self._waiting.append(waiting)
+            return
+        if "frame" in settings:
+            settings["at_frame"] = settings.pop("frame")
+        self._machine.request({"op": "fault", "fault": {"kind": result.kind, **settings}})
+        self._in_switch.append(result)
+
+    @property
+    def due_ns(self) -> int | None:
+        return min((each.due_ns for each in self._waiting if self._may_strike(each)), default=None)
+
+    def _may_strike(self, waiting: _Waiting) -> bool:
+        # A reset during a boot would end the run as a crash.
+        return waiting.result.kind not in RESETS or self._testbed.survives_reset
+
+    def ring(self) -> None:
+        now = self._testbed.now
+        for waiting in list(self._waiting):
+            if waiting.due_ns > now or not self._may_strike(waiting):
+                continue
+            missing = waiting.last_frame - self._frames(waiting.result) if waiting.last_frame else 0
+            if missing > 0:
+                waiting.due_ns = now + max(missing * _SHORTEST_NS_PER_FRAME, _FRAME_POLL_NS)
+            else:
+                self._waiting = [each for each in self._waiting if each is not waiting]
+                self._strike(waiting.result)
+
+    def _frames(self, result: FaultResult) -> int:
+        wire = self._machine.report()["switch"]["wire"]
+        direction = result.settings.get("direction", "both")
+        return sum(wire[f"{each}_frames"] for each in ("rx", "tx") if direction in (each, "both"))
+
+    def _strike(self, result: FaultResult) -> None:
+        if result.kind == UART_STUCK:
+            uart = result.settings.get("uart", _STUCK_UART)
+            self._machine.request({"op": "stick-uart", "uart": uart})
+        else:
+            self._machine.request({"op": "reset", "cold": result.kind == COLD_RESET})
+        result.started_seconds, result.fired = self._testbed.now / SECOND, 1
+
+    def results(self) -> list[FaultResult]:
+        if self._in_switch:
+            states = self._machine.report()["switch"]["faults"]
+            for result, state in zip(self._in_switch, states, strict=False):
+                started_ns = state["started_ns"]
+                result.started_seconds = None if started_ns is None else started_ns / SECOND
+                result.fired = state["fired"]
+        return self._results

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Reports on hangs, interrupt storms and TX timeouts (docs/faults.md)."""

@@ -1,0 +1,157 @@
+# SPDX-License-Identifier: MIT
+"""What a stall report holds, worked out from the machine's counters and from sampled pauses."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..call_stacks import Frame, format_address, unwind
+from ..machine import Machine, Pause
+from ..symbols import Symbols
+from ..units import SECOND
+
+DEVICES = {8: "timer 0", 9: "timer 1", 12: "UART0", 13: "UART1", 15: "switch", 16: "GPIO"}
+
+_KSEG0 = 0x8000_0000
+# Without symbols, this much code stands in for a function.
+_REGION_BYTES = 256
+_PLACES = 8
+
+
+@dataclass(frozen=True)
+class Observation:
+    """The machine's report at a time."""
+
+    ns: int
+    report: Mapping[str, Any]
+
+    @property
+    def idle_cycles(self) -> int:
+        return int(self.report["cpu"]["idle_cycles"])
+
+    @property
+    def tx_frames(self) -> int:
+        return int(self.report["switch"]["cpu_port"]["tx_frames"])
+
+    @property
+    def has_frames_to_send(self) -> bool:
+        rings = self.report["switch"]["rings"]
+        return any(
+            ring["ring"] == "tx" and ring["running"] and "S" in ring["owners"] for ring in rings
+        )
+
+
+@dataclass(frozen=True)
+class InterruptRate:
+    """`source` is the bit in the interrupt controller, and `line` the CPU's line."""
+
+    device: str
+    source: int
+    line: int | None
+    per_second: float
+    raised_percent: float
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str
+    percent: float
+
+
+@dataclass(frozen=True)
+class Ring:
+    """`owners` has a letter for each slot: S for the switch, C for the CPU."""
+
+    ring: str
+    queue: int
+    base: str
+    running: bool
+    position: int
+    owners: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stall:
+    """The rates hold for the `window_seconds` before `guest_seconds`."""
+
+    kind: str
+    summary: str
+    guest_seconds: float
+    window_seconds: float
+    busy_percent: float
+    interrupts: list[InterruptRate]
+    samples: int
+    places: list[Place]
+    stack: list[Frame]
+    rings: list[Ring]
+    registers: Mapping[str, str]
+
+
+def interrupt_rates(earlier: Observation, later: Observation) -> list[InterruptRate]:
+    """The busiest source comes first."""
+    before = {entry["source"]: entry for entry in earlier.report["interrupts"]}
+    span_ns = max(1, later.ns - earlier.ns)
+    rates = []
+    for entry in later.report["interrupts"]:
+        source = entry["source"]
+        taken, raised_ns = (
+            entry[counter] - before.get(source, {}).get(counter, 0)
+            for counter in ("taken", "raised_ns")
+        )
+        rates.append(
+            InterruptRate(
+                DEVICES.get(source, f"source {source}"),
+                source,
+                entry["line"] or None,
+                round(taken * SECOND / span_ns, 1),
+                round(100 * raised_ns / span_ns, 1),
+            )
+        )
+    return sorted(rates, key=lambda rate: (-rate.per_second, -rate.raised_percent))
+
+
+def busy_percent(earlier: Observation, later: Observation) -> float:
+    cycles: int = later.report["cpu"]["cycles"] - earlier.report["cpu"]["cycles"]
+    return round(100 * (1 - (later.idle_cycles - earlier.idle_cycles) / max(1, cycles)), 1)
+
+
+def rings_of(observation: Observation) -> list[Ring]:
+    return [
+        Ring(
+            ring["ring"],
+            ring["queue"],
+            format_address(ring["base"]),
+            ring["running"],
+            ring["position"],
+            ring["owners"],
+        )
+        for ring in observation.report["switch"]["rings"]
+    ]
+
+
+def registers_of(observation: Observation) -> dict[str, str]:
+    cpu = observation.report["cpu"]
+    values = {name.capitalize(): cpu[name] for name in ("status", "cause")}
+    values |= observation.report["switch"]["registers"]
+    return {name: format_address(value) for name, value in values.items()}
+
+
+def profile_of(
+    samples: Sequence[Pause], machine: Machine, symbols: Symbols
+) -> tuple[list[Place], list[Frame]]:
+    """Where the samples fell, and the commonest call stack of the commonest place."""
+
+    def place_of(sample: Pause) -> str:
+        if symbol := symbols.at(sample.pc):
+            return symbol.name
+        if sample.pc < _KSEG0:
+            return "user space"
+        start = sample.pc - sample.pc % _REGION_BYTES
+        return f"{format_address(start)}-{format_address(start + _REGION_BYTES - 1)}"
+
+    counts = Counter(map(place_of, samples)).most_common(_PLACES)
+    places = [Place(name, round(100 * count / len(samples), 1)) for name, count in counts]
+    spots = Counter((each.pc, each.stack) for each in samples if place_of(each) == places[0].name)
+    pc, stack = spots.most_common(1)[0][0]
+    return places, unwind(machine, symbols, pc, stack or None)[0]

@@ -10,7 +10,7 @@ from .symbols import Symbols
 
 @dataclass(frozen=True)
 class Frame:
-    """`inlined` code has the `pc` of the next frame, and no `offset` or `size` of its own."""
+    """`inlined` code has the next frame's `pc`; a function left by a `tail_call`, its start."""
 
     pc: str
     symbol: str | None = None
@@ -19,6 +19,7 @@ class Frame:
     file: str | None = None
     line: int | None = None
     inlined: bool = False
+    tail_call: bool = False
 
     def __str__(self) -> str:
         text = self.symbol or self.pc
@@ -26,7 +27,7 @@ class Frame:
             text += f"+{self.offset:#x}/{self.size:#x}"
         if self.file:
             text += f" {self.file}:{self.line}"
-        return text + " [inline]" * self.inlined
+        return text + " [inline]" * self.inlined + " [tail call]" * self.tail_call
 
 
 def format_address(address: int) -> str:
@@ -50,17 +51,18 @@ def unwind(
     machine: Machine, symbols: Symbols, pc: int, stack: int | None
 ) -> tuple[list[Frame], str | None]:
     """The frames from `pc` outwards, and the context at their root, such as `interrupt`."""
-    frames, context = frames_at(symbols, pc), None
+    frames = frames_at(symbols, pc)
     if stack is None:
-        return frames, context
-    for _, site, target, context in machine.request({"op": "stack", "stack": stack})["nodes"]:  # noqa: B007
+        return frames, None
+    nodes = machine.request({"op": "stack", "stack": stack})["nodes"]
+    for _, site, target, _ in nodes:
         # A function that ended in a tail call is known only as the call's target.
-        if target and symbols.at(target) not in (None, symbols.at(pc)):
-            frames.append(frames_at(symbols, target)[-1])
+        if target and (called := symbols.at(target)) and called != symbols.at(pc):
+            frames.append(Frame(format_address(target), called.name, tail_call=True))
         if site:
             frames += frames_at(symbols, site)
             pc = site
-    return frames, context
+    return frames, nodes[-1][-1]
 
 
 def format_stack(frames: Iterable[Frame], limit: int) -> list[str]:

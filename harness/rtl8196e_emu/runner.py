@@ -160,26 +160,32 @@ def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result
     )
     board = session.testbed.board.machine
     run = Run(session, result)
-    is_emulator_lost = False
-    try:
-        job(run)
-    except RunError as error:
-        is_emulator_lost = isinstance(error, EmulatorError)
-        result.fail(error.status, Failure(str(error), error.console))
-        if error.console:
-            terminal.tell("\n  | ".join(["Last console lines:", *error.console]))
-        terminal.tell_error(str(error))
     result.stalls = session.stall_monitor.stalls
-    # Once an emulator has died or is stuck, the other one cannot answer either.
-    if not is_emulator_lost:
+    try:
+        try:
+            job(run)
+        except EmulatorError:
+            # With one emulator dead or stuck, the other cannot answer either.
+            raise
+        except RunError as error:
+            _record_failure(error, result)
         session.stall_monitor.finish()
         run.progress.release()
         diagnose(session, plan.coherency, result)
+    except EmulatorError as error:
+        _record_failure(error, result)
     for line in board.diagnostics.splitlines()[:_DIAGNOSTIC_LINES]:
         terminal.tell(f"emulator: {line}")
     pause = board.pause
     result.totals = Totals(pause.cycles, pause.instructions, pause.ns / SECOND, pause.resets)
     return result
+
+
+def _record_failure(error: RunError, result: Result) -> None:
+    result.fail(error.status, Failure(str(error), error.console))
+    if error.console:
+        terminal.tell("\n  | ".join(["Last console lines:", *error.console]))
+    terminal.tell_error(str(error))
 
 
 def _host_clocks() -> tuple[float, float]:

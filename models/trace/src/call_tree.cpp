@@ -7,8 +7,15 @@ namespace rtl8196e::trace {
 
 CallTree::CallTree() {
     for (Stack stack = 0; stack < kRoots; ++stack) {
-        nodes_.push_back({stack, 0, 0, static_cast<Context>(stack), 0});
+        nodes_.push_back({stack, 0, 0, 0, static_cast<Context>(stack), 0});
     }
+}
+
+Stack CallTree::look_up(Stack parent, uint32_t site, uint32_t target) {
+    const auto& entry = children_.slot({site, target, parent + 1});
+    const Stack stack = entry.key.third != 0 ? entry.value : add(parent, site, target);
+    nodes_[last_].follower = stack;
+    return stack;
 }
 
 Stack CallTree::add(Stack parent, uint32_t site, uint32_t target) {
@@ -17,7 +24,7 @@ Stack CallTree::add(Stack parent, uint32_t site, uint32_t target) {
         return parent;
     }
     const auto stack = static_cast<Stack>(nodes_.size());
-    nodes_.push_back({parent, site, target,
+    nodes_.push_back({parent, site, target, 0,
                       target == kRefillTarget ? Context::kTlbRefill : above.context,
                       static_cast<uint8_t>(above.depth + 1)});
     children_[{site, target, parent + 1}] = stack;

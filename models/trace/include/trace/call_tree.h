@@ -28,6 +28,7 @@ class CallTree {
         Stack parent;
         uint32_t site;
         uint32_t target;
+        Stack follower;  ///< The call that came after this one last time.
         Context context;
         uint8_t depth;
     };
@@ -37,9 +38,13 @@ class CallTree {
     /// Each context but the TLB refill, which hangs below the code that missed, has a root.
     static Stack root(Context context) { return static_cast<Stack>(context); }
 
+    /// Programs repeat themselves, so guessing spares most visits to the large table.
     Stack call(Stack parent, uint32_t site, uint32_t target) {
-        const auto& entry = children_.slot({site, target, parent + 1});
-        return entry.key.third != 0 ? entry.value : add(parent, site, target);
+        const Stack guess = nodes_[last_].follower;
+        const Node& node = nodes_[guess];
+        const bool right = node.parent == parent && node.site == site && node.target == target;
+        last_ = right && guess >= kRoots ? guess : look_up(parent, site, target);
+        return last_;
     }
 
     Stack refill(Stack parent, uint32_t pc) { return call(parent, pc, kRefillTarget); }
@@ -52,10 +57,12 @@ class CallTree {
   private:
     static constexpr uint32_t kRefillTarget = UINT32_MAX;
 
+    Stack look_up(Stack parent, uint32_t site, uint32_t target);
     Stack add(Stack parent, uint32_t site, uint32_t target);
 
     std::vector<Node> nodes_;
     FlatTable<Stack> children_;
+    Stack last_ = 0;
 };
 
 }  // namespace rtl8196e::trace

@@ -18,6 +18,7 @@
 #include "qemu/futex.h"
 #include "qemu/processor.h"
 #include "qemu/timer.h"
+#include "hw/rlx/contention.h"
 #include "hw/rlx/link.h"
 #include "rtl8196e-models.h"
 
@@ -27,8 +28,7 @@
 #define RING_FRAMES 256
 #define MAX_DELAY_NS (RING_FRAMES / 4 * SHORTEST_FRAME_NS)
 
-#define MIN_SPIN_NS 500
-#define MAX_SPIN_NS 400000
+#define SPIN_NS 300000
 #define PAUSES_PER_LOOK 8
 
 typedef struct LinkFrame {
@@ -49,6 +49,7 @@ typedef struct LinkSide {
     int64_t wake_above_ns QEMU_ALIGNED(64);
     uint32_t asleep;
     int32_t host_cpu;
+    bool contended;
 
     LinkFrame frames[RING_FRAMES] QEMU_ALIGNED(64);
 } LinkSide;
@@ -65,7 +66,7 @@ struct Link {
     uint32_t known_frames;
     uint32_t known_news;
     int64_t known_stop_ns;
-    int64_t spin_ns;
+    Contention contention;
 };
 
 Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp)
@@ -100,7 +101,6 @@ Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp)
         .delay_ns = delay_ns,
         .lookahead_ns = delay_ns + SHORTEST_FRAME_NS,
         .known_stop_ns = INT64_MAX,
-        .spin_ns = MAX_SPIN_NS,
     };
     return link;
 }
@@ -181,6 +181,12 @@ static void promise(Link *link, int64_t quiet_ns)
     }
 }
 
+static bool has_core_each(Link *link)
+{
+    return !link->own->contended && !qatomic_read(&link->other->contended) &&
+           qatomic_read(&link->other->host_cpu) != sched_getcpu();
+}
+
 static bool other_needs_waking(Link *link)
 {
     LinkSide *own = link->own, *other = link->other;
@@ -203,9 +209,8 @@ void link_exchange(Link *link, int64_t quiet_ns)
     int64_t other_quiet_ns, stop_ns;
 
     promise(link, quiet_ns);
-    /* On a shared core, waking it now would only swap us out early. */
-    if (other_needs_waking(link) &&
-        qatomic_read(&other->host_cpu) != sched_getcpu()) {
+    /* Without a core each, waking it now would only swap us out early. */
+    if (other_needs_waking(link) && has_core_each(link)) {
         wake_other(link);
     }
 
@@ -235,26 +240,18 @@ static bool has_news(Link *link)
     return qatomic_read(&link->other->news) != link->known_news;
 }
 
-/* Spinning pays only while the other side really runs, on another core. */
 static bool spin_for_news(Link *link)
 {
-    int64_t until_ns;
+    int64_t until_ns = get_clock() + SPIN_NS;
 
-    if (qatomic_read(&link->other->host_cpu) == link->own->host_cpu) {
-        return false;
-    }
-    until_ns = get_clock() + link->spin_ns;
     do {
         for (int i = 0; i < PAUSES_PER_LOOK; i++) {
             if (has_news(link)) {
-                link->spin_ns = MIN(link->spin_ns + link->spin_ns / 8,
-                                    MAX_SPIN_NS);
                 return true;
             }
             cpu_relax();
         }
     } while (get_clock() < until_ns);
-    link->spin_ns = MAX(link->spin_ns / 2, MIN_SPIN_NS);
     return false;
 }
 
@@ -263,8 +260,9 @@ void link_wait(Link *link, int64_t needed_ns)
     LinkSide *own = link->own;
 
     qatomic_set(&own->host_cpu, sched_getcpu());
+    qatomic_set(&own->contended, contention_update(&link->contention));
     wake_other(link);
-    if (spin_for_news(link)) {
+    if (has_core_each(link) && spin_for_news(link)) {
         return;
     }
     qatomic_set(&own->wake_above_ns, needed_ns - link->lookahead_ns);

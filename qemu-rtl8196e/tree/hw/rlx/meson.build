@@ -8,6 +8,7 @@ rtl8196e_models = [
 rlx_ss = ss.source_set()
 rlx_ss.add(when: 'CONFIG_RTL8196E', if_true: [rtl8196e_models, files(
   'console.c',
+  'contention.c',
   'control.c',
   'link.c',
   'pcapng.c',

@@ -144,6 +144,7 @@ static void rlx_cpu_realize(DeviceState *dev, Error **errp)
 static void rlx_cpu_init(Object *obj)
 {
     qdev_init_gpio_in(DEVICE(obj), rlx_cpu_set_irq, RLX_IRQ_LINES);
+    rlx_cpu_flush_jump_cache(CPU(obj));
 }
 
 static ObjectClass *rlx_cpu_class_by_name(const char *model)
@@ -172,6 +173,7 @@ static const TCGCPUOps rlx_tcg_ops = {
     .translate_code = rlx_translate_code,
     .synchronize_from_tb = rlx_cpu_synchronize_from_tb,
     .restore_state_to_opc = rlx_cpu_restore_state_to_opc,
+    .flush_jump_cache = rlx_cpu_flush_jump_cache,
     .tlb_fill = rlx_cpu_tlb_fill,
     .cpu_exec_interrupt = rlx_cpu_exec_interrupt,
     .cpu_exec_halt = rlx_cpu_has_work,

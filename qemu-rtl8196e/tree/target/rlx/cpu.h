@@ -13,6 +13,7 @@
 
 #define RLX_TLB_ENTRIES 32
 #define RLX_TLB_HINTS 128
+#define RLX_JUMPS 4096
 #define RLX_IRQ_LINES 8
 #define RLX_REG_SP 29
 #define RLX_REG_RA 31
@@ -55,6 +56,11 @@ typedef enum RlxLinkState {
     RLX_LINK_BROKEN,
 } RlxLinkState;
 
+typedef struct RlxJump {
+    uint64_t key;               /* the mode's epoch and the PC */
+    const void *code;
+} RlxJump;
+
 typedef struct CPUArchState {
     uint32_t gpr[32];
     uint32_t hi;
@@ -94,7 +100,9 @@ typedef struct CPUArchState {
     uint8_t tlb_hint[RLX_TLB_HINTS];
     uint32_t tlb_used_for_code; /* a bit per entry */
     bool code_discarded;
+    uint64_t jump_epoch[2];     /* by Status.KUc */
     RtlMemos memos;
+    RlxJump jumps[RLX_JUMPS];
 } CPURlxState;
 
 /* What the core needs of the chip around it. All run on the vCPU thread. */

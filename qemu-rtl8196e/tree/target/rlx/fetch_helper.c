@@ -12,18 +12,21 @@
 #include "exec/page-protection.h"
 #include "internal.h"
 
-static void discard_blocks(MemoryRegion *ram, uint32_t offset, uint32_t length)
+static void discard_blocks(RlxCPU *cpu, MemoryRegion *ram, uint32_t offset,
+                           uint32_t length)
 {
     ram_addr_t first = memory_region_get_ram_addr(ram) + offset;
 
     tb_invalidate_phys_range(first, first + length - 1);
+    rlx_forget_jumps(&cpu->env, false);
+    rlx_forget_jumps(&cpu->env, true);
 }
 
 void rlx_discard_translations(void *opaque, uint32_t address, uint32_t length)
 {
     RlxCPU *cpu = opaque;
 
-    discard_blocks(cpu->dram, address, length);
+    discard_blocks(cpu, cpu->dram, address, length);
     cpu->env.code_discarded = true;
 }
 
@@ -83,6 +86,14 @@ void HELPER(fetch)(CPURlxState *env, uint64_t site, uint32_t address)
     }
 }
 
+/* The coherency checker wants to see this instruction run. */
+void HELPER(fetch_suspect)(CPURlxState *env, uint64_t site, uint32_t address)
+{
+    RtlOrigin origin = site_origin(env, site);
+
+    rtl_memory_check_fetch(&origin, address);
+}
+
 void HELPER(fetch_misaligned)(CPURlxState *env, uint64_t site)
 {
     rlx_raise_fault(env, site, RLX_FAULT_ADDRESS, site_pc(site), false);
@@ -97,7 +108,7 @@ void HELPER(fetch_uncached)(CPURlxState *env, uint64_t site, uint32_t expected)
     /* The block was found through this mapping, and ends if it changes. */
     rlx_map(env, origin.pc, false, &mapping);
     if (rlx_peek_uncached_code(cpu, mapping.address) != expected) {
-        discard_blocks(cpu->uncached_code, 0, TARGET_PAGE_SIZE);
+        discard_blocks(cpu, cpu->uncached_code, 0, TARGET_PAGE_SIZE);
         rlx_resume_at(env, site);
     }
     if (rtl_memory_peek_uncached_code(mapping.address) >= 0) {

@@ -5,11 +5,13 @@
  */
 
 DEF_HELPER_1(check_point, void, env)
+DEF_HELPER_FLAGS_1(find_block, TCG_CALL_NO_WG_SE, cptr, env)
 DEF_HELPER_3(raise, void, env, i64, i32)
 DEF_HELPER_3(require_coprocessor, void, env, i64, i32)
 DEF_HELPER_2(wait_for_hilo, void, env, i64)
 
 DEF_HELPER_3(fetch, void, env, i64, i32)
+DEF_HELPER_3(fetch_suspect, void, env, i64, i32)
 DEF_HELPER_3(fetch_uncached, void, env, i64, i32)
 DEF_HELPER_2(fetch_misaligned, noreturn, env, i64)
 

@@ -170,6 +170,10 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                       MMUAccessType access_type, int mmu_idx, bool probe,
                       uintptr_t retaddr);
 
+/* jump_cache.c */
+void rlx_forget_jumps(CPURlxState *env, bool user);
+void rlx_cpu_flush_jump_cache(CPUState *cs);
+
 /* trace_helper.c */
 void rlx_trace_exception(CPURlxState *env, RtlContext context);
 

@@ -8,8 +8,8 @@
 #include "exec/helper-proto.h"
 #include "internal.h"
 
-static RlxMapping map_or_fault(CPURlxState *env, uint64_t site,
-                               uint32_t address, bool store)
+static inline QEMU_ALWAYS_INLINE RlxMapping
+map_or_fault(CPURlxState *env, uint64_t site, uint32_t address, bool store)
 {
     RlxMapping mapping;
     RlxFault fault = rlx_map(env, address, store, &mapping);

@@ -6,6 +6,7 @@ rlx_ss.add(files(
   'cpu.c',
   'exception.c',
   'fetch_helper.c',
+  'jump_cache.c',
   'ldst_helper.c',
   'tlb.c',
   'trace_helper.c',

@@ -75,6 +75,7 @@ static void forget_code_page(CPURlxState *env, unsigned entry)
 {
     if (env->tlb_used_for_code & (1u << entry)) {
         env->tlb_used_for_code &= ~(1u << entry);
+        rlx_forget_jumps(env, true);
         tlb_flush_page(env_cpu(env), env->tlb_hi[entry] & TARGET_PAGE_MASK);
     }
 }

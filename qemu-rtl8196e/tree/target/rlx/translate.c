@@ -125,10 +125,24 @@ static void gen_resume_point(SlowPath *path)
     gen_set_label(path->resume);
 }
 
+/* Goes on at env->pc, in whatever mode and position env gives. */
+static void gen_find_block(DisasContext *ctx)
+{
+    TCGv_ptr code;
+
+    if (tb_cflags(ctx->base.tb) & CF_NO_GOTO_PTR) {
+        tcg_gen_exit_tb(NULL, 0);
+        return;
+    }
+    code = tcg_temp_new_ptr();
+    gen_helper_find_block(code, tcg_env);
+    tcg_gen_goto_ptr(code);
+}
+
 static void emit_raise(DisasContext *ctx, const SlowPath *path)
 {
     gen_helper_raise(tcg_env, path->site, tcg_constant_i32(path->imm));
-    tcg_gen_lookup_and_goto_ptr();
+    gen_find_block(ctx);
 }
 
 static bool gen_raise(DisasContext *ctx, RlxException code)
@@ -193,6 +207,10 @@ static uint32_t gen_fetch(DisasContext *ctx)
     if (rtl_memory_is_in_icache_range(address)) {
         gen_icache_fetch(ctx, address);
     }
+    if (rtl_memory_is_suspect_code(address)) {
+        gen_helper_fetch_suspect(tcg_env, current_site(ctx),
+                                 tcg_constant_i32(address));
+    }
     return rtl_memory_translate(address);
 }
 
@@ -220,7 +238,7 @@ static void emit_check_point(DisasContext *ctx, const SlowPath *path)
 {
     gen_set_env(ENV_OFFSET(pc), ctx->base.pc_first);
     gen_helper_check_point(tcg_env);
-    tcg_gen_lookup_and_goto_ptr();
+    gen_find_block(ctx);
 }
 
 static void rlx_tr_tb_start(DisasContextBase *db, CPUState *cs)
@@ -290,8 +308,32 @@ static void gen_goto(DisasContext *ctx, int exit, uint32_t target)
         tcg_gen_exit_tb(ctx->base.tb, exit);
     } else {
         gen_set_env(ENV_OFFSET(pc), target);
-        tcg_gen_lookup_and_goto_ptr();
+        gen_find_block(ctx);
     }
+}
+
+static void gen_goto_branch_target(DisasContext *ctx)
+{
+    if (!ctx->must_look_up && !(tb_cflags(ctx->base.tb) & CF_NO_GOTO_PTR)) {
+        TCGLabel *miss = gen_new_label();
+        TCGv_i64 wanted = tcg_temp_new_i64();
+        TCGv_i64 value = tcg_temp_new_i64();
+        TCGv_ptr jump = tcg_temp_new_ptr();
+
+        tcg_gen_extu_i32_i64(wanted, cpu_branch_target);
+        tcg_gen_andi_i64(value, wanted, 4 * (RLX_JUMPS - 1));
+        tcg_gen_muli_i64(value, value, sizeof(RlxJump) / 4);
+        tcg_gen_add_ptr(jump, (TCGv_ptr)value, tcg_env);
+        tcg_gen_ld_i64(value, tcg_env, ENV_OFFSET(jump_epoch[ctx->user]));
+        tcg_gen_or_i64(wanted, wanted, value);
+        tcg_gen_ld_i64(value, jump, ENV_OFFSET(jumps[0].key));
+        tcg_gen_brcond_i64(TCG_COND_NE, value, wanted, miss);
+        tcg_gen_ld_ptr(jump, jump, ENV_OFFSET(jumps[0].code));
+        tcg_gen_goto_ptr(jump);
+        gen_set_label(miss);
+    }
+    tcg_gen_st_i32(cpu_branch_target, tcg_env, ENV_OFFSET(pc));
+    gen_find_block(ctx);
 }
 
 static void gen_finish_branch(DisasContext *ctx)
@@ -300,8 +342,7 @@ static void gen_finish_branch(DisasContext *ctx)
 
     switch (ctx->branch) {
     case BRANCH_INDIRECT:
-        tcg_gen_st_i32(cpu_branch_target, tcg_env, ENV_OFFSET(pc));
-        tcg_gen_lookup_and_goto_ptr();
+        gen_goto_branch_target(ctx);
         break;
     case BRANCH_ALWAYS:
         gen_goto(ctx, 0, ctx->branch_taken);

@@ -76,7 +76,7 @@ def flood(shell, rate="10M"):
 
 
 def inject(session, kind, **settings):
-    session.board.guest.machine._request({"op": "fault", "fault": {"kind": kind, **settings}})
+    session.board.guest.machine.request({"op": "fault", "fault": {"kind": kind, **settings}})
 
 
 @pytest.fixture(autouse=True)

@@ -46,13 +46,13 @@ typedef struct LinkSide {
     uint32_t news;              /* a futex; counts changes of the above */
 
     /* While asleep: the other's quiet_ns that is worth a wake-up. */
-    int64_t wake_above_ns QEMU_ALIGNED(64);
+    int64_t wake_above_ns;
     uint32_t asleep;
     int32_t host_cpu;
     bool contended;
 
-    LinkFrame frames[RING_FRAMES] QEMU_ALIGNED(64);
-} LinkSide;
+    LinkFrame frames[RING_FRAMES];
+} QEMU_ALIGNED(64) LinkSide;
 
 struct Link {
     LinkSide *own;
@@ -112,6 +112,7 @@ static void announce(Link *link)
 
 static void wake_other(Link *link)
 {
+    /* Pairs with setting asleep in link_wait(). */
     smp_mb();
     if (qatomic_read(&link->other->asleep)) {
         qemu_futex_wake(&link->own->news, 1);

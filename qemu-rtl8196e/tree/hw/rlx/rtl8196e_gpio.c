@@ -38,7 +38,9 @@ struct Rtl8196eGpio {
 
 static uint32_t pin_levels(const Rtl8196eGpio *s)
 {
-    return (s->regs[R_DAT] & s->regs[R_DIR]) | (s->inputs & ~s->regs[R_DIR]);
+    uint32_t driven = s->regs[R_DAT] & s->regs[R_DIR];
+
+    return driven | (s->inputs & ~s->regs[R_DIR]);
 }
 
 static unsigned wanted_edges(const Rtl8196eGpio *s, int pin)

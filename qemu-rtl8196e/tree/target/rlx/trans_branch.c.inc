@@ -56,7 +56,7 @@ TRANS(bgez, gen_branch, TCG_COND_GE, 0)
 TRANS(bltzal, gen_branch, TCG_COND_LT, RLX_REG_RA)
 TRANS(bgezal, gen_branch, TCG_COND_GE, RLX_REG_RA)
 
-static bool gen_jump(DisasContext *ctx, arg_j *a, int link)
+static bool gen_jump(DisasContext *ctx, const arg_j *a, int link)
 {
     uint32_t target = deposit32(ctx->pc + 4, 0, 28, a->target << 2);
 

@@ -164,7 +164,7 @@ static bool trans_mtc3(DisasContext *ctx, arg_r *a)
     return true;
 }
 
-static bool gen_tlb_operation(DisasContext *ctx, arg_tlbr *a,
+static bool gen_tlb_operation(DisasContext *ctx, const arg_tlbr *a,
                               void (*gen)(TCGv_env))
 {
     gen_require_coprocessor(ctx, 0);

@@ -72,7 +72,8 @@ static TCGv_i64 cpu_cycles;
 #define ENV_OFFSET(field) offsetof(CPURlxState, field)
 
 #define TRANS(name, generate, ...)                              \
-    static bool trans_##name(DisasContext *ctx, arg_##name *a)  \
+    static bool trans_##name(DisasContext *ctx,                 \
+                             arg_##name * a)                    \
     {                                                           \
         return generate(ctx, a, __VA_ARGS__);                   \
     }

@@ -201,10 +201,11 @@ class Reference {
 
   private:
     void apply_uncached_rule(uint32_t address) {
-        if (parameters_.uncached_hit == UncachedHit::kFlush) {
+        const UncachedHit rule = parameters_.uncached_hit;
+        if (rule == UncachedHit::kFlush) {
             dcache.write_back(address);
-            dcache.invalidate(address);
-        } else if (parameters_.uncached_hit == UncachedHit::kInvalidate) {
+        }
+        if (rule == UncachedHit::kFlush || rule == UncachedHit::kInvalidate) {
             dcache.invalidate(address);
         }
     }

@@ -29,5 +29,4 @@ locked "$models_build.lock" test_models || status=1
 cd "$root"
 # Tests of one file stay on one worker, as they share booted guests.
 "$python" -m pytest --numprocesses=auto --dist=loadfile "$@" || exit
-((status == 0)) || say "pytest passed, but the models' tests above did not"
-exit "$status"
+((status == 0)) || { say "pytest passed, but the models' tests above did not" && exit 1; }

@@ -3,11 +3,13 @@
 #include <nlohmann/json.hpp>
 #include <string>
 
+#include "cache/checker/requests.h"
 #include "cache/dma_port.h"
 #include "cache/memory_system.h"
 #include "dma_target.h"
 #include "rtl8196e-models.h"
 #include "stall_source.h"
+#include "switch_ownership.h"
 
 namespace {
 
@@ -15,6 +17,13 @@ namespace {
 rtl8196e::MemorySystem* memory;
 rtl8196e::DmaPort* dma_port;
 RtlMemoIndex fetch_memo_index;
+
+/// The switch, and so its tracker, is created after the memory.
+struct SwitchTracker final : rtl8196e::switch_dma::OwnershipTracker {
+    void ring_words_written(uint32_t address, uint32_t length) override {
+        rtl8196e::bridge::ring_words_written(address, length);
+    }
+};
 
 const char* keep(std::string text) {
     static std::string kept;
@@ -36,13 +45,16 @@ const char* rtl_memory_create(const char* setup_json, const RtlMemoryHost* host)
     try {
         const auto parameters =
             rtl8196e::MemoryParameters::from_setup(nlohmann::json::parse(setup_json));
-        memory = new rtl8196e::MemorySystem(parameters, {host->dram, host->dram_bytes},
-                                            *host->memos,
-                                            [host = *host](uint32_t address, uint32_t length) {
-                                                host.discard_translations(host.opaque, address,
-                                                                          length);
-                                            });
+        memory =
+            new rtl8196e::MemorySystem(parameters, {host->dram, host->dram_bytes}, *host->memos,
+                                       [host = *host](uint32_t address, uint32_t length) {
+                                           host.discard_translations(host.opaque, address, length);
+                                       });
         dma_port = new rtl8196e::DmaPort("dram", *memory);
+        if (auto* checker = memory->checker()) {
+            checker->set_tracker(*new SwitchTracker);
+            rtl8196e::bridge::observe_ownership(*checker);
+        }
         fetch_memo_index.shift = __builtin_ctz(parameters.icache.line_bytes);
         fetch_memo_index.mask = parameters.icache.sets() - 1;
         return nullptr;
@@ -51,18 +63,20 @@ const char* rtl_memory_create(const char* setup_json, const RtlMemoryHost* host)
     }
 }
 
-void rtl_memory_reset(const RtlOrigin* /*origin*/, bool /*cold*/) {
-    memory->reset();
+void rtl_memory_reset(const RtlOrigin* origin, bool cold) {
+    memory->reset(*origin, cold);
 }
 
-void rtl_memory_loaded(uint32_t /*address*/, uint32_t /*length*/) {}
+void rtl_memory_loaded(uint32_t address, uint32_t length) {
+    memory->loaded(address, length);
+}
 
 bool rtl_memory_records_stores() {
-    return false;
+    return memory->checker() != nullptr;
 }
 
-const char* rtl_memory_request(const char* /*json*/) {
-    return R"({"error": "the memory model takes no requests"})";
+const char* rtl_memory_request(const char* json) {
+    return keep(rtl8196e::checker::answer(memory->checker(), json));
 }
 
 RtlMemoIndex rtl_memory_data_memo_index() {
@@ -119,6 +133,14 @@ bool rtl_memory_is_in_icache_range(uint32_t address) {
 
 bool rtl_memory_fetch(RtlOrigin* origin, uint32_t address) {
     return memory->fetch(*origin, address);
+}
+
+bool rtl_memory_is_suspect_code(uint32_t address) {
+    return memory->is_suspect_code(address);
+}
+
+void rtl_memory_check_fetch(const RtlOrigin* origin, uint32_t address) {
+    memory->check_fetch(*origin, address);
 }
 
 void rtl_memory_fetch_uncached(RtlOrigin* origin, uint32_t address) {

@@ -52,6 +52,8 @@ void rtl_memory_wait_for_device(RtlOrigin *origin, bool flash);
 uint32_t rtl_memory_translate(uint32_t address);
 bool rtl_memory_is_in_icache_range(uint32_t address);
 bool rtl_memory_fetch(RtlOrigin *origin, uint32_t address);
+bool rtl_memory_is_suspect_code(uint32_t address);
+void rtl_memory_check_fetch(const RtlOrigin *origin, uint32_t address);
 void rtl_memory_fetch_uncached(RtlOrigin *origin, uint32_t address);
 
 void rtl_memory_operate_on_line(RtlOrigin *origin, uint32_t address, unsigned operation);

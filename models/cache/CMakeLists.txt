@@ -1,15 +1,30 @@
 # SPDX-License-Identifier: MIT
 add_library(cache OBJECT
     src/bus.cpp
+    src/checker/accesses.cpp
+    src/checker/checker.cpp
+    src/checker/code.cpp
+    src/checker/discards.cpp
+    src/checker/dma.cpp
+    src/checker/finding_log.cpp
+    src/checker/handover.cpp
+    src/checker/marks.cpp
+    src/checker/owned_bytes.cpp
+    src/checker/padding.cpp
+    src/checker/requests.cpp
+    src/checker/shadow.cpp
+    src/checker/write_backs.cpp
+    src/checker/writer_log.cpp
     src/data_cache.cpp
     src/dma_port.cpp
     src/dram_timing.cpp
+    src/eviction_adversary.cpp
     src/memo_table.cpp
     src/memory_system.cpp
     src/parameters.cpp
     src/translated_code.cpp)
 target_include_directories(cache PUBLIC include)
-target_link_libraries(cache PUBLIC PkgConfig::SystemC nlohmann_json::nlohmann_json)
+target_link_libraries(cache PUBLIC switch_dma_observer nlohmann_json::nlohmann_json)
 
 if(BUILD_TESTING AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tests/CMakeLists.txt)
     add_subdirectory(tests)

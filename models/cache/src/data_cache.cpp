@@ -10,51 +10,89 @@ DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, St
       dram_(dram),
       bus_(bus),
       stalls_(stalls),
-      memos_(memos) {}
+      memos_(memos),
+      adversary_(parameters, array_) {}
 
 uint32_t DataCache::load(RtlOrigin& origin, const Access& access) {
     if ((access.page_flags & RTL_CACHED) == 0) {
-        meet_uncached(origin, access);
-        stalls_.wait(origin, Cause::kUncached,
-                     bus_.read(origin.cycle, access.address, access.size));
-        return read_big_endian(dram_.bytes + access.address, access.size);
+        return load_uncached(origin, access);
     }
     DataLine* line = array_.find(access.address);
     if (line == nullptr) {
         line = &fill(origin, access.address);
+    }
+    if ((flags(access.address) & checker::kGuardsLoads) != 0) {
+        checker_->check_load(origin, access, line);
     }
     use(*line, access);
     return read_big_endian(&line->data[array_.offset(access.address)], access.size);
 }
 
 void DataCache::store(RtlOrigin& origin, const Access& access, uint32_t value) {
-    const uint32_t offset = array_.offset(access.address);
     if ((access.page_flags & RTL_CACHED) == 0) {
-        DataLine* line = meet_uncached(origin, access);
-        if (line != nullptr && parameters_.uncached_hit == UncachedHit::kUpdate) {
-            write_big_endian(&line->data[offset], access.size, value);
-        }
-        store_to_dram(origin, access, value, Cause::kUncached);
+        store_uncached(origin, access, value);
         return;
     }
     DataLine* line = array_.find(access.address);
     if (line == nullptr && parameters_.write_allocate) {
         line = &fill(origin, access.address);
+    } else if (line == nullptr) {
+        stir(origin);
     }
-    if (line != nullptr) {
-        use(*line, access);
-        write_big_endian(&line->data[offset], access.size, value);
+    if ((flags(access.address) & checker::kGuardsStores) != 0) {
+        checker_->check_store(origin, access, value);
     }
-    if (line == nullptr || parameters_.write_through) {
+    if (line == nullptr) {
+        if (checker_ != nullptr && parameters_.write_through) {
+            checker_->filled(access.address);
+        } else if (checker_ != nullptr) {
+            checker_->store_missed(origin, access);
+        }
         store_to_dram(origin, access, value, Cause::kWriteBuffer);
-    } else {
-        write_big_endian(&line->dirty[offset], access.size, UINT32_MAX);
+        return;
     }
+    const uint32_t offset = array_.offset(access.address);
+    use(*line, access);
+    write_big_endian(&line->data[offset], access.size, value);
+    if (parameters_.write_through) {
+        store_to_dram(origin, access, value, Cause::kWriteBuffer);
+        return;
+    }
+    write_big_endian(&line->dirty[offset], access.size, UINT32_MAX);
+    if (checker_ != nullptr) {
+        line->store_pc[offset / 4] = origin.pc;
+        line->store_stack[offset / 4] = origin.stack;
+        line->store_cycle[offset / 4] = origin.cycle;
+    }
+}
+
+uint32_t DataCache::load_uncached(RtlOrigin& origin, const Access& access) {
+    meet_uncached(origin, access, checker::Role::kUncachedLoad);
+    if ((flags(access.address) & checker::kGuardsLoads) != 0) {
+        checker_->check_load(origin, access, nullptr);
+    }
+    stalls_.wait(origin, Cause::kUncached, bus_.read(origin.cycle, access.address, access.size));
+    return read_big_endian(dram_.bytes + access.address, access.size);
+}
+
+void DataCache::store_uncached(RtlOrigin& origin, const Access& access, uint32_t value) {
+    DataLine* line = meet_uncached(origin, access, checker::Role::kUncachedStore);
+    if ((flags(access.address) & checker::kGuardsStores) != 0) {
+        checker_->check_store(origin, access, value);
+    }
+    if (line != nullptr && parameters_.uncached_hit == UncachedHit::kUpdate) {
+        write_big_endian(&line->data[array_.offset(access.address)], access.size, value);
+    }
+    store_to_dram(origin, access, value, Cause::kUncached);
 }
 
 void DataCache::operate_on_line(RtlOrigin& origin, uint32_t address, unsigned operation) {
     stalls_.wait(origin, Cause::kCacheOperation, origin.cycle + parameters_.line_operation_cycles);
-    if (DataLine* line = array_.find(address)) {
+    DataLine* line = array_.find(address);
+    if (checker_ != nullptr) {
+        checker_->operating(origin, address, line, operation);
+    }
+    if (line != nullptr) {
         operate(origin, *line, operation, Cause::kCacheOperation);
     }
 }
@@ -62,6 +100,9 @@ void DataCache::operate_on_line(RtlOrigin& origin, uint32_t address, unsigned op
 // The cache is walked at one line a cycle.
 void DataCache::operate_on_all(RtlOrigin& origin, unsigned operation) {
     stalls_.wait(origin, Cause::kCacheOperation, origin.cycle + array_.lines().size());
+    if (checker_ != nullptr) {
+        checker_->operating_on_all(origin, operation);
+    }
     for (DataLine& line : array_.lines()) {
         if (line.address != kNoLine) {
             operate(origin, line, operation, Cause::kCacheOperation);
@@ -84,18 +125,44 @@ uint8_t DataCache::peek(uint32_t address) {
 // The new line comes first; a dirty victim follows through the write buffer.
 DataLine& DataCache::fill(RtlOrigin& origin, uint32_t address) {
     address = array_.line_address(address);
-    DataLine& line = array_.victim(address);
+    stir(origin);
+    DataLine& line = adversary_.is_active() ? adversary_.victim(address) : array_.victim(address);
     stalls_.wait(origin, Cause::kDataMiss, bus_.read(origin.cycle, address, array_.line_bytes()));
-    write_back(origin, line, Cause::kWriteBuffer);
+    evict(origin, line);
     line.address = address;
     copy_line(line.data.data(), dram_.bytes + address, array_.line_bytes());
+    if (checker_ != nullptr) {
+        checker_->filled(address);
+    }
     return line;
+}
+
+void DataCache::evict(RtlOrigin& origin, DataLine& line) {
+    if (!line.is_dirty()) {
+        return;
+    }
+    if (checker_ != nullptr) {
+        checker_->evicting(origin, line);
+    }
+    write_back(origin, line, Cause::kWriteBuffer);
+}
+
+void DataCache::evict_for_adversary(RtlOrigin& origin) {
+    for (DataLine* line : adversary_.strike()) {
+        if (line->address != kNoLine) {
+            evict(origin, *line);
+            operate(origin, *line, RTL_INVALIDATE, Cause::kWriteBuffer);
+        }
+    }
 }
 
 void DataCache::use(DataLine& line, const Access& access) {
     array_.touch(line);
-    memos_.grant(access.virtual_address, &line.data[array_.offset(access.address)], true,
-                 (access.page_flags & RTL_WRITABLE) != 0 && !parameters_.write_through);
+    const checker::LineFlags guards = flags(access.address);
+    memos_.grant(access.virtual_address, &line.data[array_.offset(access.address)],
+                 (guards & checker::kGuardsLoads) == 0,
+                 (access.page_flags & RTL_WRITABLE) != 0 && !parameters_.write_through &&
+                     (guards & checker::kGuardsStores) == 0);
 }
 
 void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
@@ -105,6 +172,9 @@ void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
     copy_line(dram_.bytes + line.address, line.data.data(), array_.line_bytes());
     line.dirty = {};
     ++write_backs_;
+    if ((flags(line.address) & checker::kRingWords) != 0) {
+        checker_->ring_words_written(origin, line.address, array_.line_bytes());
+    }
     if (stalls_.observer != nullptr) {
         stalls_.observer->line_written_back(origin);
     }
@@ -123,26 +193,34 @@ void DataCache::operate(RtlOrigin& origin, DataLine& line, unsigned operation, C
 }
 
 // Applies the uncached-hit rule, and returns the line if that leaves it resident.
-DataLine* DataCache::meet_uncached(RtlOrigin& origin, const Access& access) {
+DataLine* DataCache::meet_uncached(RtlOrigin& origin, const Access& access, checker::Role role) {
+    stir(origin);
+    unsigned operation = 0;
+    if (parameters_.uncached_hit == UncachedHit::kFlush) {
+        operation = RTL_WRITE_BACK | RTL_INVALIDATE;
+    } else if (parameters_.uncached_hit == UncachedHit::kInvalidate) {
+        operation = RTL_INVALIDATE;
+    }
     DataLine* line = array_.find(access.address);
-    if (line == nullptr) {
-        return nullptr;
+    if ((flags(access.address) & checker::kResident) != 0) {
+        checker_->check_alias({role, origin}, access);
+        if (operation != 0) {
+            checker_->operating(origin, access.address, line, operation);
+        }
     }
-    switch (parameters_.uncached_hit) {
-        case UncachedHit::kFlush:
-            operate(origin, *line, RTL_WRITE_BACK | RTL_INVALIDATE, Cause::kUncached);
-            return nullptr;
-        case UncachedHit::kInvalidate:
-            operate(origin, *line, RTL_INVALIDATE, Cause::kUncached);
-            return nullptr;
-        default:
-            return line;
+    if (line == nullptr || operation == 0) {
+        return line;
     }
+    operate(origin, *line, operation, Cause::kUncached);
+    return nullptr;
 }
 
 void DataCache::store_to_dram(RtlOrigin& origin, const Access& access, uint32_t value,
                               Cause cause) {
     write_big_endian(dram_.bytes + access.address, access.size, value);
+    if ((flags(access.address) & checker::kRingWords) != 0) {
+        checker_->ring_words_written(origin, access.address, access.size);
+    }
     stalls_.wait(origin, cause, bus_.write(origin.cycle, access.address, access.size));
 }
 

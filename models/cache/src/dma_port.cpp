@@ -3,7 +3,24 @@
 
 #include <cstring>
 
+#include "switch_dma/dma_observer.h"
+
 namespace rtl8196e {
+namespace {
+
+checker::Transfer describe(const tlm::tlm_generic_payload& payload) {
+    checker::Transfer transfer{};
+    transfer.address = std::min<uint64_t>(payload.get_address(), UINT32_MAX);
+    transfer.length = payload.get_data_length();
+    transfer.written = payload.is_write() ? payload.get_data_ptr() : nullptr;
+    if (const auto* purpose = payload.get_extension<switch_dma::DmaExtension>()) {
+        transfer.location = {purpose->slot, purpose->part, purpose->part_address};
+        transfer.ring_predates_reset = purpose->ring_predates_reset;
+    }
+    return transfer;
+}
+
+}  // namespace
 
 DmaPort::DmaPort(const sc_core::sc_module_name& name, MemorySystem& memory)
     : sc_module(name), socket("socket"), memory_(memory), nanosecond_(1, sc_core::SC_NS) {
@@ -22,6 +39,8 @@ unsigned DmaPort::peek(tlm::tlm_generic_payload& payload) {
 
 void DmaPort::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay) {
     const uint32_t length = payload.get_data_length();
+    const uint64_t now_ns = (sc_core::sc_time_stamp() + delay).value() / nanosecond_.value();
+    memory_.announce_dma(now_ns, describe(payload));
     if (!memory_.dram().holds(payload.get_address(), length)) {
         payload.set_response_status(tlm::TLM_ADDRESS_ERROR_RESPONSE);
         return;
@@ -31,7 +50,6 @@ void DmaPort::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& del
         return;
     }
     const auto address = static_cast<uint32_t>(payload.get_address());
-    const uint64_t now_ns = (sc_core::sc_time_stamp() + delay).value() / nanosecond_.value();
     uint64_t taken_ns = 0;
     if (payload.is_write()) {
         taken_ns = memory_.dma_write(now_ns, address, payload.get_data_ptr(), length);

@@ -20,14 +20,33 @@ MemorySystem::MemorySystem(const MemoryParameters& parameters, Dram dram, RtlMem
       memos_(memos, parameters),
       icache_(parameters.icache, dram, bus_, stalls_, memos),
       dcache_(parameters, dram, bus_, stalls_, memos_),
-      translated_(dram.size, std::move(discard_translations)) {}
+      translated_(dram.size, std::move(discard_translations)) {
+    if (parameters.coherency) {
+        checker_ = std::make_unique<checker::Checker>(parameters, dram, dcache_.array(), memos_,
+                                                      translated_);
+        dcache_.set_checker(checker_.get());
+    }
+}
 
-void MemorySystem::reset() {
+void MemorySystem::reset(const RtlOrigin& origin, bool cold) {
+    if (checker_) {
+        checker_->resetting(origin, cold);
+    }
+    if (cold) {
+        translated_.discard(0, dram_.size);
+    }
     icache_.invalidate();
     dcache_.reset();
     switch_imem(false);
     imem_.reset();
     dmem_.reset();
+}
+
+void MemorySystem::loaded(uint32_t address, uint32_t length) {
+    if (checker_) {
+        checker_->loaded(address, length);
+    }
+    translated_.discard(address, length);
 }
 
 uint32_t MemorySystem::load(RtlOrigin& origin, const Access& access) {
@@ -61,7 +80,11 @@ uint8_t MemorySystem::peek(uint32_t address, bool cached) {
 }
 
 void MemorySystem::wait_for_device(RtlOrigin& origin, bool flash) {
+    if (checker_) {
+        checker_->device_accessed(origin);
+    }
     if (!ideal_) {
+        dcache_.stir(origin);
         stalls_.wait(origin, Cause::kDevice,
                      flash ? bus_.flash(origin.cycle) : bus_.device_register(origin.cycle));
     }
@@ -75,11 +98,22 @@ uint32_t MemorySystem::translate(uint32_t address) {
                                 imem_.holds(address) ? imem_.at(address) : icache_.peek(address));
 }
 
+void MemorySystem::check_fetch(const RtlOrigin& origin, uint32_t address) {
+    const bool in_imem = imem_.holds(address);
+    checker_->check_fetch(origin, address, in_imem ? imem_.at(address) : icache_.peek(address),
+                          in_imem);
+}
+
 uint32_t MemorySystem::peek_uncached_code(uint32_t address) {
     return read_big_endian(imem_.holds(address) ? imem_.at(address) : dram_.bytes + address, 4);
 }
 
 void MemorySystem::fetch_uncached(RtlOrigin& origin, uint32_t address) {
+    if (checker_ && imem_.holds(address)) {
+        check_fetch(origin, address);
+    } else if (checker_) {
+        checker_->check_uncached_fetch(origin, address);
+    }
     if (!ideal_ && !imem_.holds(address)) {
         stalls_.wait(origin, Cause::kUncached, bus_.fetch(origin.cycle, address, 4));
     }
@@ -110,6 +144,9 @@ void MemorySystem::control(RtlOrigin& origin, uint32_t bits) {
     }
     if ((bits & RTL_CCTL_ICACHE_INVALIDATE) != 0) {
         icache_.invalidate();
+        if (checker_) {
+            checker_->icache_invalidated(origin);
+        }
     }
     if ((bits & RTL_CCTL_IMEM_FILL) != 0) {
         fill_imem(origin);
@@ -143,6 +180,7 @@ uint64_t MemorySystem::dma_write(uint64_t now_ns, uint32_t address, const uint8_
         written_without_caches(address, length);
         return 0;
     }
+    dcache_.dma_wrote(address, length);
     return bus_.dma(now_ns, address, length, true);
 }
 
@@ -158,9 +196,11 @@ nlohmann::json MemorySystem::report() const {
     return report;
 }
 
-bool MemorySystem::check_filled_line(uint32_t address, const uint8_t* line) {
+bool MemorySystem::check_filled_line(const RtlOrigin& origin, uint32_t address,
+                                     const uint8_t* line) {
     const uint32_t length = icache_.line_bytes();
-    return !translated_.discard_if_changed(address & ~(length - 1), line, length);
+    const bool changed = translated_.discard_if_changed(address & ~(length - 1), line, length);
+    return (!checker_ || checker_->fetched(origin, address)) && !changed;
 }
 
 void MemorySystem::grant_page(const Access& access) {
@@ -193,11 +233,17 @@ void MemorySystem::fill_imem(RtlOrigin& origin) {
         }
     }
     switch_imem(true);
+    if (checker_) {
+        checker_->imem_filled(origin, imem_.base, imem_.length);
+    }
 }
 
 void MemorySystem::switch_imem(bool on) {
     if (on || imem_.on) {
         translated_.discard(imem_.base, imem_.length);
+    }
+    if (checker_ && imem_.on && !on) {
+        checker_->imem_switched_off();
     }
     imem_.on = on;
 }

@@ -70,12 +70,16 @@ MemoryParameters MemoryParameters::from_setup(const nlohmann::json& setup) {
     const nlohmann::json& values = setup.at("parameters");
     MemoryParameters p{};
     p.ideal = setup.at("timing") == "ideal";
+    p.coherency = setup.value("coherency", false) && !p.ideal;
+    p.seed = setup.value("seed", uint64_t{0});
     p.cpu_mhz = values.at("cpu.mhz");
     p.icache = geometry(values, "icache");
     p.dcache = geometry(values, "dcache");
     p.write_allocate = values.at("dcache.write_allocate");
     p.write_through = values.at("dcache.write_through");
     p.uncached_hit = uncached_hit_rule(values.at("dcache.uncached_hit"));
+    p.early_eviction = values.value("dcache.early_eviction", 0.0);
+    p.late_eviction = values.value("dcache.late_eviction", 0.0);
     p.line_operation_cycles = values.at("dcache.line_operation_cycles");
     p.write_buffer_entries = power_of_two(values, "bus.write_buffer_entries", 1, Bus::kMaxWrites);
     p.fetch_ns = values.at("bus.fetch_ns");

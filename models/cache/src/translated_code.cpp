@@ -50,4 +50,15 @@ void TranslatedCode::discard(uint32_t address, uint32_t length) {
     }
 }
 
+bool TranslatedCode::retranslate(uint32_t address, uint32_t bytes) {
+    const Page* page = pages_[address / kPageBytes].get();
+    for (; page != nullptr && bytes != 0; bytes &= bytes - 1) {
+        if (page->handed_out[(address % kPageBytes + __builtin_ctz(bytes)) / kWordBytes]) {
+            discard_(address / kPageBytes * kPageBytes, kPageBytes);
+            return true;
+        }
+    }
+    return false;
+}
+
 }  // namespace rtl8196e

@@ -24,6 +24,7 @@ TxEngine::TxEngine(const sc_core::sc_module_name& name, const SharedBlocks& shar
 
 void TxEngine::kick() {
     ++shared_.statistics.kicks;
+    tracker_.kicked();
     if (shared_.port.tx_runs()) {
         state_.rings_to_visit = kAllRings;
         state_.rings_to_report_drained |= 1;

@@ -279,16 +279,4 @@ TEST_F(Ownership, EveryTransactionSaysWhatItIsFor) {
     EXPECT_STREQ(field_name(sw::Part::kMbuf, 24), "unused");
 }
 
-TEST_F(Ownership, OnlyTheOwnerBitMattersInAWordThatTheCpuOwns) {
-    const Bytes cpus{0x80, 0, 0x60, 2};
-    const Bytes switchs{0x80, 0, 0x60, 3};
-    sw::DmaExtension purpose;
-    purpose.part = sw::Part::kRingWord;
-    EXPECT_EQ(purpose.used_bits(cpus.data(), 0), 0);
-    EXPECT_EQ(purpose.used_bits(cpus.data(), 3), 1);
-    EXPECT_EQ(purpose.used_bits(switchs.data(), 0), 0xff);
-    purpose.part = sw::Part::kMbuf;
-    EXPECT_EQ(purpose.used_bits(cpus.data(), 0), 0xff);
-}
-
 }  // namespace bench

@@ -22,6 +22,7 @@ class CacheArray {
           set_mask_(geometry.sets() - 1),
           lines_(geometry.size / geometry.line_bytes) {}
 
+    [[nodiscard]] uint32_t ways() const { return ways_; }
     [[nodiscard]] uint32_t line_bytes() const { return line_bytes_; }
     [[nodiscard]] uint32_t offset(uint32_t address) const { return address & (line_bytes_ - 1); }
     [[nodiscard]] uint32_t line_address(uint32_t address) const {

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 
 #include "cache/bus.h"
+#include "cache/checker/checker.h"
 #include "cache/data_cache.h"
 #include "cache/dram.h"
 #include "cache/instruction_cache.h"
@@ -22,7 +24,10 @@ class MemorySystem {
                  TranslatedCode::Discard discard_translations);
 
     /// Empties the caches, dirty lines included, and turns the on-chip memories off.
-    void reset();
+    /// A cold reset comes with new contents of DRAM.
+    void reset(const RtlOrigin& origin = {}, bool cold = false);
+    /// The host has replaced these bytes of DRAM, just after a reset.
+    void loaded(uint32_t address, uint32_t length);
 
     /// False for a device's address, which the calls below must not be given.
     [[nodiscard]] bool holds_data(uint32_t address) const {
@@ -45,8 +50,13 @@ class MemorySystem {
     /// Returns false if the line was translated from other bytes than it now holds.
     bool fetch(RtlOrigin& origin, uint32_t address) {
         const uint8_t* filled = icache_.fetch(origin, address);
-        return filled == nullptr || check_filled_line(address, filled);
+        return filled == nullptr || check_filled_line(origin, address, filled);
     }
+    /// Whether a translation of this word has to call check_fetch(), after any fetch().
+    [[nodiscard]] bool is_suspect_code(uint32_t address) const {
+        return checker_ && checker_->is_suspect_code(address);
+    }
+    void check_fetch(const RtlOrigin& origin, uint32_t address);
 
     [[nodiscard]] bool holds_code(uint32_t address) const {
         return dram_.holds(address) || imem_.holds(address);
@@ -61,11 +71,19 @@ class MemorySystem {
     void set_imem_window(uint32_t first, uint32_t last);
     void set_dmem_window(uint32_t first, uint32_t last);
 
+    /// Tells the checker of a transaction, before the calls below or in their place.
+    void announce_dma(uint64_t now_ns, const checker::Transfer& transfer) {
+        if (checker_) {
+            checker_->check_dma(bus_.cycle_at(now_ns), transfer);
+        }
+    }
     /// DMA sees DRAM only, which must hold the range. Both return the nanoseconds taken.
     uint64_t dma_read(uint64_t now_ns, uint32_t address, uint8_t* data, uint32_t length);
     uint64_t dma_write(uint64_t now_ns, uint32_t address, const uint8_t* data, uint32_t length);
 
     [[nodiscard]] Dram dram() const { return dram_; }
+    /// Null if it is off.
+    checker::Checker* checker() { return checker_.get(); }
     MemoTable& memos() { return memos_; }
     [[nodiscard]] const Stalls& stalls() const { return stalls_; }
     void observe_stalls(StallObserver* observer) { stalls_.observer = observer; }
@@ -75,7 +93,7 @@ class MemorySystem {
     static constexpr uint32_t kImemBytes = 16 * 1024;
     static constexpr uint32_t kDmemBytes = 8 * 1024;
 
-    bool check_filled_line(uint32_t address, const uint8_t* line);
+    bool check_filled_line(const RtlOrigin& origin, uint32_t address, const uint8_t* line);
     void grant_page(const Access& access);
     void written_without_caches(uint32_t address, uint32_t length);
     void fill_imem(RtlOrigin& origin);
@@ -92,6 +110,7 @@ class MemorySystem {
     OnChipMemory<kImemBytes> imem_;
     OnChipMemory<kDmemBytes> dmem_;
     TranslatedCode translated_;
+    std::unique_ptr<checker::Checker> checker_;
 };
 
 }  // namespace rtl8196e

@@ -35,13 +35,17 @@ struct DramParameters {
 };
 
 struct MemoryParameters {
-    bool ideal;  ///< No caches and no stalls.
+    bool ideal;      ///< No caches and no stalls.
+    bool coherency;  ///< The checker is on.
+    uint64_t seed;
     uint32_t cpu_mhz;
     CacheGeometry icache;
     CacheGeometry dcache;
     bool write_allocate;
     bool write_through;
     UncachedHit uncached_hit;
+    double early_eviction;
+    double late_eviction;
     uint32_t line_operation_cycles;
     uint32_t write_buffer_entries;
     double fetch_ns;

@@ -37,6 +37,9 @@ class TranslatedCode {
     /// The range lies within one page.
     bool discard_if_changed(uint32_t address, const uint8_t* present, uint32_t length);
     void discard(uint32_t address, uint32_t length);
+    /// Has the page translated again, from the same bytes, if any of these was handed out, and says
+    /// so. Bit n of `bytes` stands for `address` + n.
+    bool retranslate(uint32_t address, uint32_t bytes);
 
   private:
     static constexpr uint32_t kWordBytes = 4;

@@ -36,6 +36,12 @@ class RingTracker : public OwnershipTracker {
         }
     }
 
+    void kicked() {
+        if (observer_ != nullptr) {
+            observer_->kicked();
+        }
+    }
+
     void frame_sent(RingId ring, uint32_t index, const Frame& frame, const TxRequest& request) {
         if (observer_ != nullptr) {
             observer_->frame_sent(

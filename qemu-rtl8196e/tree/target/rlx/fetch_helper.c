@@ -48,7 +48,7 @@ uint32_t rlx_peek_uncached_code(RlxCPU *cpu, uint32_t address)
            ? cpu->board->peek_flash(cpu->board_opaque, address) : 0;
 }
 
-/* Called between blocks, and only for fetches: data bypasses QEMU's TLB. */
+/* Fetches come here between blocks. Data bypasses QEMU's TLB. */
 bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                       MMUAccessType access_type, int mmu_idx, bool probe,
                       uintptr_t retaddr)
@@ -65,6 +65,10 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                         address % 4 ? RLX_FAULT_ADDRESS : fault, address,
                         false);
     }
+    if (mmu_idx == MMU_PLUGIN_IDX) {
+        rlx_fill_plugin_page(env, address, &mapping);
+        return true;
+    }
     if (is_mapped(address)) {
         rlx_note_code_page(env, address);
     }
@@ -75,7 +79,8 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
     return true;
 }
 
-void HELPER(fetch)(CPURlxState *env, uint64_t site, uint32_t address)
+void *rlx_miss_fetch(CPURlxState *env, uint64_t site, uint32_t address,
+                     uint32_t unused)
 {
     RtlOrigin origin = site_origin(env, site);
     bool as_translated = rtl_memory_fetch(&origin, address);
@@ -84,6 +89,12 @@ void HELPER(fetch)(CPURlxState *env, uint64_t site, uint32_t address)
     if (unlikely(!as_translated)) {
         rlx_resume_at(env, site);
     }
+    return NULL;
+}
+
+void HELPER(fetch)(CPURlxState *env, uint64_t site, uint32_t address)
+{
+    rlx_miss_fetch(env, site, address, 0);
 }
 
 /* The coherency checker wants to see this instruction run. */

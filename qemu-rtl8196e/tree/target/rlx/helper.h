@@ -22,6 +22,7 @@ DEF_HELPER_5(store, void, env, i64, i32, i32, i32)
 DEF_HELPER_4(store_left, void, env, i64, i32, i32)
 DEF_HELPER_4(store_right, void, env, i64, i32, i32)
 DEF_HELPER_4(store_conditional, void, env, i64, i32, i32)
+DEF_HELPER_FLAGS_2(map_for_plugin, TCG_CALL_NO_RWG, void, env, i32)
 DEF_HELPER_4(cache, void, env, i64, i32, i32)
 
 DEF_HELPER_FLAGS_2(read_random, TCG_CALL_NO_WG_SE, i32, env, i64)

@@ -7,6 +7,7 @@
 #include "qemu/osdep.h"
 #include "cpu.h"
 #include "tcg/tcg-op.h"
+#include "qemu/plugin.h"
 #include "exec/helper-gen.h"
 #include "exec/helper-proto.h"
 #include "exec/translation-block.h"
@@ -20,8 +21,8 @@
 /* The next instruction is a check point, or follows a branch. */
 #define DISAS_END DISAS_TARGET_0
 
-/* A fetch and one more for each instruction and a delay slot, and the start. */
-#define MAX_SLOW_PATHS (2 * (CHECK_POINT_BYTES / 4 + 1) + 1)
+/* One for each instruction, a last delay slot and the check point. */
+#define MAX_SLOW_PATHS (CHECK_POINT_BYTES / 4 + 2)
 
 typedef struct DisasContext DisasContext;
 typedef struct SlowPath SlowPath;
@@ -32,10 +33,7 @@ struct SlowPath {
     TCGLabel *entry;
     TCGLabel *resume;
     TCGv_i64 site;
-    int rs;
-    int rt;
-    int32_t imm;
-    MemOp memop;
+    RlxException exception;
 };
 
 typedef enum BranchKind {
@@ -67,7 +65,6 @@ struct DisasContext {
 };
 
 static TCGv cpu_gpr[32], cpu_hi, cpu_lo, cpu_branch_target;
-static TCGv_i64 cpu_cycles;
 
 #define ENV_OFFSET(field) offsetof(CPURlxState, field)
 
@@ -98,10 +95,29 @@ static int insns_before(DisasContext *ctx)
     return ctx->base.num_insns - 1;
 }
 
+static uint64_t site_of(DisasContext *ctx)
+{
+    return make_site(ctx->pc, insns_before(ctx), ctx->position);
+}
+
 static TCGv_i64 current_site(DisasContext *ctx)
 {
-    return tcg_constant_i64(make_site(ctx->pc, insns_before(ctx),
-                                      ctx->position));
+    return tcg_constant_i64(site_of(ctx));
+}
+
+/* No TCG global, because a memo's miss adds its stall. */
+static TCGv_i64 gen_cycles_plus(int more)
+{
+    TCGv_i64 cycles = tcg_temp_new_i64();
+
+    tcg_gen_ld_i64(cycles, tcg_env, ENV_OFFSET(cycles));
+    tcg_gen_addi_i64(cycles, cycles, more);
+    return cycles;
+}
+
+static bool inline_hits(DisasContext *ctx)
+{
+    return TCG_HAS_MEMO && ctx->cpu->inline_hits;
 }
 
 static SlowPath *new_slow_path(DisasContext *ctx,
@@ -142,13 +158,15 @@ static void gen_find_block(DisasContext *ctx)
 
 static void emit_raise(DisasContext *ctx, const SlowPath *path)
 {
-    gen_helper_raise(tcg_env, path->site, tcg_constant_i32(path->imm));
+    gen_helper_raise(tcg_env, path->site, tcg_constant_i32(path->exception));
     gen_find_block(ctx);
 }
 
 static bool gen_raise(DisasContext *ctx, RlxException code)
 {
-    emit_raise(ctx, &(SlowPath) { .site = current_site(ctx), .imm = code });
+    SlowPath path = { .site = current_site(ctx), .exception = code };
+
+    emit_raise(ctx, &path);
     ctx->base.is_jmp = DISAS_NORETURN;
     return true;
 }
@@ -166,32 +184,22 @@ static void end_and_look_up(DisasContext *ctx)
 #include "trans_system.c.inc"
 #include "trans_ldst.c.inc"
 
-static void emit_fetch(DisasContext *ctx, const SlowPath *path)
-{
-    gen_helper_fetch(tcg_env, path->site, tcg_constant_i32(path->imm));
-}
-
 /* Nothing needs doing if the line is the most recently used of its set. */
 static void gen_icache_fetch(DisasContext *ctx, uint32_t address)
 {
     RtlMemoIndex index = rtl_memory_fetch_memo_index();
     uint32_t line = address >> index.shift;
-    SlowPath *path;
-    TCGv_i32 memo;
 
-    if (!ctx->cpu->inline_hits) {
+    if (!inline_hits(ctx)) {
         gen_helper_fetch(tcg_env, current_site(ctx), tcg_constant_i32(address));
-        return;
+    } else if (!insns_before(ctx) || address == line << index.shift) {
+        tcg_gen_memo_check(&(TCGMemo) {
+            .miss = rlx_miss_fetch,
+            .cookie = site_of(ctx),
+            .tag_offset = ENV_OFFSET(memos.fetch[line & index.mask]),
+            .tag = line << index.shift,
+        });
     }
-    if (insns_before(ctx) && address != line << index.shift) {
-        return;
-    }
-    path = new_slow_path(ctx, emit_fetch);
-    path->imm = address;
-    memo = tcg_temp_new_i32();
-    tcg_gen_ld_i32(memo, tcg_env, ENV_OFFSET(memos.fetch[line & index.mask]));
-    tcg_gen_brcondi_i32(TCG_COND_NE, memo, line << index.shift, path->entry);
-    gen_resume_point(path);
 }
 
 static uint32_t gen_fetch(DisasContext *ctx)
@@ -253,7 +261,7 @@ static void rlx_tr_tb_start(DisasContextBase *db, CPUState *cs)
     }
     deadline = tcg_temp_new_i64();
     tcg_gen_ld_i64(deadline, tcg_env, ENV_OFFSET(deadline));
-    tcg_gen_brcond_i64(TCG_COND_GEU, cpu_cycles, deadline,
+    tcg_gen_brcond_i64(TCG_COND_GEU, gen_cycles_plus(0), deadline,
                        new_slow_path(ctx, emit_check_point)->entry);
 }
 
@@ -379,7 +387,8 @@ static void rlx_tr_tb_stop(DisasContextBase *db, CPUState *cs)
     DisasContext *ctx = container_of(db, DisasContext, base);
 
     if (db->is_jmp != DISAS_NORETURN) {
-        tcg_gen_addi_i64(cpu_cycles, cpu_cycles, db->num_insns);
+        tcg_gen_st_i64(gen_cycles_plus(db->num_insns), tcg_env,
+                       ENV_OFFSET(cycles));
         gen_trace(ctx);
         if (ctx->position & TB_FLAG_DELAY_SLOT) {
             gen_finish_branch(ctx);
@@ -434,5 +443,4 @@ void rlx_translate_init(void)
     cpu_lo = tcg_global_mem_new(tcg_env, ENV_OFFSET(lo), "lo");
     cpu_branch_target = tcg_global_mem_new(tcg_env, ENV_OFFSET(branch_target),
                                            "branch_target");
-    cpu_cycles = tcg_global_mem_new_i64(tcg_env, ENV_OFFSET(cycles), "cycles");
 }

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "cache/checker/finding.h"
+#include "cache/checker/shadow.h"
+
+namespace rtl8196e::checker {
+
+/// Which bytes the switch owns, and who gave them to it. It keeps kOwned up to date.
+class OwnedBytes {
+  public:
+    struct Range {
+        switch_dma::ByteRange bytes;
+        Location location;
+    };
+
+    OwnedBytes(Shadow& shadow, uint32_t dram_bytes);
+
+    void hand_over(const switch_dma::Slot& slot, const std::vector<switch_dma::OwnedRange>& ranges,
+                   const RtlOrigin& origin);
+    void give_back(const switch_dma::Slot& slot);
+
+    /// A range that overlaps these bytes, which lie within one line.
+    [[nodiscard]] const Range* find(uint32_t address, uint32_t length) const;
+    /// Nobody, if the switch does not own the slot.
+    [[nodiscard]] Party handover(const switch_dma::Slot& slot) const;
+
+  private:
+    static constexpr uint32_t kBucketBytes = 512;
+    static constexpr uint32_t kBuckets = 2048;
+    static constexpr uint32_t kRings = 6;
+
+    struct Entry {
+        Party handover;
+        std::vector<switch_dma::ByteRange> ranges;
+    };
+
+    Entry& entry(const switch_dma::Slot& slot);
+    template <typename Visit>
+    void visit_buckets(const switch_dma::ByteRange& bytes, Visit visit);
+
+    Shadow& shadow_;
+    uint32_t dram_bytes_;
+    std::array<std::vector<Entry>, kRings> rings_;
+    /// Each range is in the bucket of every address that it covers.
+    std::array<std::vector<Range>, kBuckets> buckets_;
+};
+
+}  // namespace rtl8196e::checker

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <vector>
+
+#include "cache/checker/finding.h"
+
+namespace rtl8196e::checker {
+
+/// The last writes to each watched range.
+class WriterLog {
+  public:
+    static constexpr size_t kMaxWatches = 16;
+    static constexpr uint32_t kMaxBytes = 4096;
+    static constexpr size_t kMaxWrites = 256;
+
+    struct Write {
+        Party party;
+        uint32_t address;
+        std::vector<uint8_t> data;
+        std::optional<Location> location;
+    };
+
+    struct Watch {
+        uint32_t address;
+        uint32_t length;
+        uint64_t total = 0;
+        std::deque<Write> writes{};
+    };
+
+    /// Throws std::invalid_argument at a limit.
+    void watch(uint32_t address, uint32_t length);
+    /// Each watch keeps the part that falls in its range.
+    void note(const Party& party, uint32_t address, const uint8_t* data, uint32_t length,
+              const std::optional<Location>& location);
+
+    [[nodiscard]] const std::vector<Watch>& watches() const { return watches_; }
+
+  private:
+    std::vector<Watch> watches_;
+};
+
+}  // namespace rtl8196e::checker

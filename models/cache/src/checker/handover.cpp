@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+// Slots that pass between the CPU and the switch: handover-dirty and padding-leak.
+#include "cache/checker/checker.h"
+#include "cache/checker/padding.h"
+
+namespace rtl8196e::checker {
+
+using switch_dma::ByteRange;
+using switch_dma::Slot;
+
+bool Checker::peek(uint32_t address, uint8_t* data, uint32_t length) {
+    if (!dram_.holds(address, length)) {
+        return false;
+    }
+    while (length > 0) {
+        const uint32_t offset = lines_.offset(address);
+        const uint32_t part = std::min(length, lines_.line_bytes() - offset);
+        const DataLine* real = lines_.find(address);
+        data = std::copy_n(real != nullptr ? &real->data[offset] : in_dram(address), part, data);
+        address += part;
+        length -= part;
+    }
+    return true;
+}
+
+void Checker::watch_ring_words(const std::vector<ByteRange>& ranges) {
+    if (ranges.size() > running_rings_) {
+        ring_start_ = {Role::kRingStart, cpu_};
+    }
+    running_rings_ = ranges.size();
+    shadow_.clear_everywhere(kRingWords);
+    for (const ByteRange& range : ranges) {
+        shadow_.set(range.address, range.length, kRingWords);
+    }
+}
+
+void Checker::ring_words_written(const RtlOrigin& origin, uint32_t address, uint32_t length) {
+    cpu_ = origin;
+    if (tracker_ != nullptr) {
+        tracker_->ring_words_written(address, length);
+    }
+}
+
+void Checker::handed_over(const Slot& slot, const std::vector<switch_dma::OwnedRange>& ranges) {
+    owned_.hand_over(slot, ranges, cpu_);
+    unsigned reported_parts = 0;
+    for (const switch_dma::OwnedRange& range : ranges) {
+        const auto [address, length] = range.bytes;
+        if (range.switch_writes) {
+            forgive_losses(address, length, range.part);
+        }
+        const unsigned part_bit = 1U << static_cast<unsigned>(range.part);
+        visit_lines(address, length, kResident, [&](uint32_t line, ByteMask bytes) {
+            const DataLine* real = lines_.find(line);
+            if (real != nullptr) {
+                memos_.drop(line);
+            }
+            const ByteMask dirty = dirty_bytes(line, real) & bytes;
+            if (dirty != 0 && (reported_parts & part_bit) == 0) {
+                reported_parts |= part_bit;
+                log_.add(about_dirty({Kind::kHandoverDirty,
+                                      Severity::kHazard,
+                                      {owned_.handover(slot), last_store(line, dirty, cpu_.cycle)},
+                                      Location{slot, range.part, range.part_address}},
+                                     line, dirty));
+            }
+        });
+    }
+}
+
+void Checker::given_back(const Slot& slot, switch_dma::Return /*reason*/) {
+    owned_.give_back(slot);
+}
+
+Party Checker::handover_of(const std::optional<Location>& location) const {
+    return location ? owned_.handover(location->slot) : Party{};
+}
+
+void Checker::frame_sent(const Slot& slot, const uint8_t* frame, uint32_t length,
+                         const std::vector<ByteRange>& sources) {
+    const uint32_t padding = start_of_padding(frame, length);
+    if (std::all_of(frame + padding, frame + length, [](uint8_t byte) { return byte == 0; })) {
+        return;
+    }
+    uint32_t start = 0;
+    for (const ByteRange& source : sources) {
+        if (padding < start + source.length) {
+            constexpr Bytes kZeros{};
+            const uint32_t shown = std::min<uint32_t>(length - padding, kZeros.size());
+            log_.add(about({Kind::kPaddingLeak,
+                            Severity::kHazard,
+                            {owned_.handover(slot), tx_read_},
+                            Location{slot, switch_dma::Part::kBuffer, source.address}},
+                           source.address + padding - start, byte_mask(0, shown), frame + padding,
+                           kZeros.data()));
+            return;
+        }
+        start += source.length;
+    }
+}
+
+}  // namespace rtl8196e::checker

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: MIT
+#include "cache/checker/owned_bytes.h"
+
+#include <algorithm>
+
+namespace rtl8196e::checker {
+namespace {
+
+using switch_dma::ByteRange;
+using switch_dma::Slot;
+
+bool overlaps(const ByteRange& bytes, uint32_t address, uint32_t length) {
+    return bytes.address < address + length && address < bytes.address + bytes.length;
+}
+
+}  // namespace
+
+OwnedBytes::OwnedBytes(Shadow& shadow, uint32_t dram_bytes)
+    : shadow_(shadow), dram_bytes_(dram_bytes) {}
+
+OwnedBytes::Entry& OwnedBytes::entry(const Slot& slot) {
+    std::vector<Entry>& ring = rings_[static_cast<unsigned>(slot.ring) + slot.queue];
+    if (slot.index >= ring.size()) {
+        ring.resize(slot.index + 1);
+    }
+    return ring[slot.index];
+}
+
+template <typename Visit>
+void OwnedBytes::visit_buckets(const ByteRange& bytes, Visit visit) {
+    const uint32_t last = (bytes.address + bytes.length - 1) / kBucketBytes;
+    for (uint32_t bucket = bytes.address / kBucketBytes; bucket <= last; ++bucket) {
+        visit(buckets_[bucket % kBuckets]);
+    }
+}
+
+void OwnedBytes::hand_over(const Slot& slot, const std::vector<switch_dma::OwnedRange>& ranges,
+                           const RtlOrigin& origin) {
+    Entry& owned = entry(slot);
+    owned.handover = {Role::kHandover, origin};
+    for (const switch_dma::OwnedRange& range : ranges) {
+        const uint32_t address = range.bytes.address;
+        if (address >= dram_bytes_ || range.bytes.length == 0) {
+            continue;
+        }
+        const ByteRange bytes{address, std::min(range.bytes.length, dram_bytes_ - address)};
+        owned.ranges.push_back(bytes);
+        shadow_.set(address, bytes.length, kOwned);
+        visit_buckets(bytes, [&](std::vector<Range>& bucket) {
+            bucket.push_back({bytes, {slot, range.part, range.part_address}});
+        });
+    }
+}
+
+void OwnedBytes::give_back(const Slot& slot) {
+    Entry& owned = entry(slot);
+    const auto is_of_slot = [&](const Range& range) { return range.location.slot == slot; };
+    for (const ByteRange& bytes : owned.ranges) {
+        shadow_.clear(bytes.address, bytes.length, kOwned);
+        visit_buckets(bytes, [&](std::vector<Range>& bucket) {
+            bucket.erase(std::remove_if(bucket.begin(), bucket.end(), is_of_slot), bucket.end());
+            // Other slots may share its lines.
+            for (const Range& other : bucket) {
+                if (overlaps(other.bytes, bytes.address & -RTL_MAX_LINE_BYTES,
+                             bytes.length + 2 * RTL_MAX_LINE_BYTES)) {
+                    shadow_.set(other.bytes.address, other.bytes.length, kOwned);
+                }
+            }
+        });
+    }
+    owned.ranges.clear();
+    owned.handover = {};
+}
+
+Party OwnedBytes::handover(const Slot& slot) const {
+    const std::vector<Entry>& ring = rings_[static_cast<unsigned>(slot.ring) + slot.queue];
+    return slot.index < ring.size() ? ring[slot.index].handover : Party{};
+}
+
+const OwnedBytes::Range* OwnedBytes::find(uint32_t address, uint32_t length) const {
+    for (const Range& range : buckets_[address / kBucketBytes % kBuckets]) {
+        if (overlaps(range.bytes, address, length)) {
+            return &range;
+        }
+    }
+    return nullptr;
+}
+
+}  // namespace rtl8196e::checker

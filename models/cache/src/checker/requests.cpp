@@ -1,0 +1,130 @@
+// SPDX-License-Identifier: MIT
+#include "cache/checker/requests.h"
+
+#include <nlohmann/json.hpp>
+#include <stdexcept>
+
+namespace rtl8196e::checker {
+namespace {
+
+using nlohmann::json;
+
+std::string hex(const uint8_t* bytes, size_t length) {
+    std::string text;
+    for (size_t i = 0; i < length; ++i) {
+        text += "0123456789abcdef"[bytes[i] >> 4];
+        text += "0123456789abcdef"[bytes[i] & 15];
+    }
+    return text;
+}
+
+json describe(const std::optional<Bytes>& bytes, uint32_t length) {
+    return bytes ? json(hex(bytes->data(), length)) : json();
+}
+
+json describe(const std::optional<Location>& location, uint32_t address) {
+    json place;
+    if (location) {
+        const uint32_t offset = address - location->part_address;
+        place["ring"] = name(location->slot.ring);
+        place["queue"] = location->slot.queue;
+        place["slot"] = location->slot.index;
+        place["part"] = name(location->part);
+        place["offset"] = offset;
+        place["field"] = field_name(location->part, offset);
+    }
+    return place;
+}
+
+json describe(const Party& party) {
+    json who;
+    who["role"] = name_in(kRoleNames, party.role);
+    who["cycle"] = party.origin.cycle;
+    who["pc"] = party.is_cpu() ? json(party.origin.pc) : json();
+    who["stack"] = party.is_cpu() ? json(party.origin.stack) : json();
+    return who;
+}
+
+json describe(const Finding& finding) {
+    json what;
+    what["kind"] = name_in(kKindNames, finding.kind);
+    what["severity"] = name_in(kSeverityNames, finding.severity);
+    what["count"] = finding.count;
+    what["last_cycle"] = finding.last_cycle;
+    what["address"] = finding.address;
+    what["length"] = finding.length;
+    what["got"] = describe(finding.got, finding.length);
+    what["expected"] = describe(finding.expected, finding.length);
+    what["location"] = describe(finding.location, finding.address);
+    for (const Party& party : finding.parties) {
+        if (party.role != Role::kNobody) {
+            what["parties"].push_back(describe(party));
+        }
+    }
+    return what;
+}
+
+json describe(const WriterLog::Watch& watch) {
+    json range;
+    range["address"] = watch.address;
+    range["length"] = watch.length;
+    range["total"] = watch.total;
+    json& writes = range["writes"] = json::array();
+    for (const WriterLog::Write& write : watch.writes) {
+        json& entry = writes.emplace_back(describe(write.party));
+        entry["address"] = write.address;
+        entry["data"] = hex(write.data.data(), write.data.size());
+        entry["location"] = describe(write.location, write.address);
+    }
+    return range;
+}
+
+template <typename Items>
+json describe_each(const Items& items) {
+    json list = json::array();
+    for (const auto& item : items) {
+        list.push_back(describe(item));
+    }
+    return list;
+}
+
+uint64_t whole_number(const json& request, const std::string& key) {
+    if (!request.contains(key) || !request[key].is_number_unsigned()) {
+        throw std::invalid_argument(key + " must be a whole number");
+    }
+    return request[key];
+}
+
+json reply_to(Checker* checker, const json& request) {
+    json reply = json::object();
+    const json what = request.value("what", json());
+    if (what == "findings") {
+        reply["findings"] =
+            checker != nullptr ? describe_each(checker->log().findings()) : json::array();
+        reply["dropped"] = checker != nullptr ? checker->log().dropped() : 0;
+    } else if (what == "writers") {
+        reply["watches"] =
+            checker != nullptr ? describe_each(checker->writers().watches()) : json::array();
+    } else if (what != "watch") {
+        throw std::invalid_argument("what must be findings, watch or writers");
+    } else if (checker == nullptr) {
+        throw std::invalid_argument("watching an address needs the coherency checker");
+    } else {
+        checker->watch(whole_number(request, "address"), whole_number(request, "length"));
+    }
+    return reply;
+}
+
+}  // namespace
+
+std::string answer(Checker* checker, const char* request) {
+    json reply;
+    try {
+        reply = reply_to(checker, json::parse(request));
+    } catch (const std::exception& error) {
+        reply["error"] = error.what();
+    }
+    return reply.dump(-1, ' ', false, json::error_handler_t::replace);
+}
+
+}  // namespace rtl8196e::checker

@@ -21,17 +21,17 @@ extern "C" {
 /* Caches, on-chip memories and DRAM; cache/memory_system.h describes each call. */
 
 typedef struct RtlMemoryHost {
-    void *opaque;
-    void (*discard_translations)(void *opaque, uint32_t address, uint32_t length);
-    uint8_t *dram;
+    void* opaque;
+    void (*discard_translations)(void* opaque, uint32_t address, uint32_t length);
+    uint8_t* dram;
     uint32_t dram_bytes;
-    RtlMemos *memos;
+    RtlMemos* memos;
 } RtlMemoryHost;
 
 /* Returns NULL, or why the set-up was refused. */
-const char *rtl_memory_create(const char *setup_json, const RtlMemoryHost *host);
+const char* rtl_memory_create(const char* setup_json, const RtlMemoryHost* host);
 /* Cold: DRAM has just been replaced, and nothing is to be remembered. */
-void rtl_memory_reset(const RtlOrigin *origin, bool cold);
+void rtl_memory_reset(const RtlOrigin* origin, bool cold);
 /* Right after a reset, these bytes were put into DRAM in place of a boot loader's work. */
 void rtl_memory_loaded(uint32_t address, uint32_t length);
 /* Whether inline stores must leave their origin in the line. */
@@ -42,27 +42,27 @@ void rtl_memory_unmap_page(uint32_t virtual_page);
 void rtl_memory_unmap_all(void);
 
 /* These three do nothing, and return a negative number or false, at a device's address. */
-int64_t rtl_memory_load(RtlOrigin *origin, uint32_t virtual_address, uint32_t address,
+int64_t rtl_memory_load(RtlOrigin* origin, uint32_t virtual_address, uint32_t address,
                         uint32_t size, uint32_t page_flags);
-bool rtl_memory_store(RtlOrigin *origin, uint32_t virtual_address, uint32_t address, uint32_t size,
+bool rtl_memory_store(RtlOrigin* origin, uint32_t virtual_address, uint32_t address, uint32_t size,
                       uint32_t page_flags, uint32_t value);
 int64_t rtl_memory_peek_uncached_code(uint32_t address);
-void rtl_memory_wait_for_device(RtlOrigin *origin, bool flash);
+void rtl_memory_wait_for_device(RtlOrigin* origin, bool flash);
 
 uint32_t rtl_memory_translate(uint32_t address);
 bool rtl_memory_is_in_icache_range(uint32_t address);
-bool rtl_memory_fetch(RtlOrigin *origin, uint32_t address);
+bool rtl_memory_fetch(RtlOrigin* origin, uint32_t address);
 bool rtl_memory_is_suspect_code(uint32_t address);
-void rtl_memory_check_fetch(const RtlOrigin *origin, uint32_t address);
-void rtl_memory_fetch_uncached(RtlOrigin *origin, uint32_t address);
+void rtl_memory_check_fetch(const RtlOrigin* origin, uint32_t address);
+void rtl_memory_fetch_uncached(RtlOrigin* origin, uint32_t address);
 
-void rtl_memory_operate_on_line(RtlOrigin *origin, uint32_t address, unsigned operation);
-void rtl_memory_control(RtlOrigin *origin, uint32_t bits);
+void rtl_memory_operate_on_line(RtlOrigin* origin, uint32_t address, unsigned operation);
+void rtl_memory_control(RtlOrigin* origin, uint32_t bits);
 void rtl_memory_set_imem_window(uint32_t first, uint32_t last);
 void rtl_memory_set_dmem_window(uint32_t first, uint32_t last);
 /* JSON, valid until the next call. */
-const char *rtl_memory_report(void);
-const char *rtl_memory_request(const char *json);
+const char* rtl_memory_report(void);
+const char* rtl_memory_request(const char* json);
 
 /* Call stacks and the profile; models/trace describes each call. The memory system must exist. */
 
@@ -81,27 +81,27 @@ uint32_t rtl_trace_return(uint32_t target, uint32_t sp);
 uint32_t rtl_trace_exception(uint32_t stack, RtlContext context, uint32_t epc, uint32_t sp);
 uint32_t rtl_trace_exception_return(uint32_t sp);
 /* JSON, or NULL for a stack that does not exist. */
-const char *rtl_trace_describe(uint32_t stack);
+const char* rtl_trace_describe(uint32_t stack);
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times);
-void rtl_profile_wait(const RtlOrigin *origin, bool idle, uint64_t cycles);
+void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles);
 /* JSON of all that was counted since the last call. */
-const char *rtl_profile_take(void);
+const char* rtl_profile_take(void);
 
 /* The switch. Times are nanoseconds; frames have no preamble and no FCS. */
 
 typedef struct RtlSwitchHost {
-    void *opaque;
-    void (*set_irq)(void *opaque, bool level);
+    void* opaque;
+    void (*set_irq)(void* opaque, bool level);
     /* A frame's first bit leaves now, and its last bit at end_ns. */
-    void (*transmit)(void *opaque, const uint8_t *frame, size_t length, uint64_t end_ns);
+    void (*transmit)(void* opaque, const uint8_t* frame, size_t length, uint64_t end_ns);
     /* A frame's last bit passes the jack now. */
-    void (*capture)(void *opaque, const uint8_t *frame, size_t length, uint64_t now_ns,
+    void (*capture)(void* opaque, const uint8_t* frame, size_t length, uint64_t now_ns,
                     bool outbound);
 } RtlSwitchHost;
 
 /* Returns NULL, or why the set-up was refused. The memory system must exist. */
-const char *rtl_switch_create(const char *setup_json, const RtlSwitchHost *host);
+const char* rtl_switch_create(const char* setup_json, const RtlSwitchHost* host);
 /* Power-on if cold, otherwise the watchdog's reset. Neither changes the clock gate. */
 void rtl_switch_reset(bool cold);
 void rtl_switch_set_clock(bool running);
@@ -111,11 +111,11 @@ uint64_t rtl_switch_next_event(void);
 uint32_t rtl_switch_read(uint32_t address);
 void rtl_switch_write(uint32_t address, uint32_t value);
 /* The frame's last bit arrives at end_ns, or later if the cable is still busy. */
-void rtl_switch_receive(const uint8_t *frame, size_t length, uint64_t end_ns);
+void rtl_switch_receive(const uint8_t* frame, size_t length, uint64_t end_ns);
 /* Returns NULL, or why the fault was refused. docs/switch.md gives the format. */
-const char *rtl_switch_add_fault(const char *json);
+const char* rtl_switch_add_fault(const char* json);
 /* JSON, valid until the next call. */
-const char *rtl_switch_report(void);
+const char* rtl_switch_report(void);
 
 #ifdef __cplusplus
 }

@@ -11,7 +11,8 @@
 namespace rtl8196e::trace {
 
 enum class Context : uint8_t { kThread, kInterrupt, kSyscall, kException, kTlbRefill };
-inline constexpr std::array kContextNames{"thread", "interrupt", "syscall", "exception", "tlb-refill"};
+inline constexpr std::array kContextNames{"thread", "interrupt", "syscall", "exception",
+                                          "tlb-refill"};
 
 /// A call stack, as the number of its innermost node.
 using Stack = uint32_t;

@@ -8,11 +8,15 @@
 #define RLX_INTERNAL_H
 
 #include "cpu.h"
+#include "tcg/tcg-memo.h"
 
 #define KSEG0 0x80000000u
 #define KSEG1 0xa0000000u
 #define KSEG2 0xc0000000u
 #define KSEG_PHYSICAL 0x1fffffffu
+
+/* 0 and 1 are Status.KUc, and serve fetches. */
+#define MMU_PLUGIN_IDX 2
 
 /* Straight-line code meets a check point this often. */
 #define CHECK_POINT_BYTES 128
@@ -169,6 +173,16 @@ uint32_t rlx_peek_uncached_code(RlxCPU *cpu, uint32_t address);
 bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                       MMUAccessType access_type, int mmu_idx, bool probe,
                       uintptr_t retaddr);
+TCGMemoMiss rlx_miss_fetch;
+
+/* ldst_helper.c */
+TCGMemoMiss rlx_miss_lb, rlx_miss_lh, rlx_miss_lw, rlx_miss_lwl, rlx_miss_lwr;
+TCGMemoMiss rlx_miss_sb, rlx_miss_sh, rlx_miss_sw;
+
+/* plugin_helper.c */
+void rlx_fill_plugin_page(CPURlxState *env, uint32_t address,
+                          const RlxMapping *mapping);
+void rlx_forget_plugin_page(CPURlxState *env, unsigned entry);
 
 /* jump_cache.c */
 void rlx_forget_jumps(CPURlxState *env, bool user);

@@ -5,6 +5,7 @@
  */
 
 #include "qemu/osdep.h"
+#include "qemu/bswap.h"
 #include "exec/helper-proto.h"
 #include "internal.h"
 
@@ -52,8 +53,9 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
 }
 
 /* Both reach @size bytes, from @back bytes before the instruction's address. */
-static inline uint32_t load(CPURlxState *env, uint64_t site, uint32_t address,
-                            unsigned back, unsigned size)
+static inline QEMU_ALWAYS_INLINE uint32_t
+load(CPURlxState *env, uint64_t site, uint32_t address, unsigned back,
+     unsigned size)
 {
     RlxMapping mapping = map_or_fault(env, site, address, false);
     RtlOrigin origin = site_origin(env, site);
@@ -68,8 +70,9 @@ static inline uint32_t load(CPURlxState *env, uint64_t site, uint32_t address,
     return value;
 }
 
-static inline void store(CPURlxState *env, uint64_t site, uint32_t address,
-                         unsigned back, unsigned size, uint32_t value)
+static inline QEMU_ALWAYS_INLINE void
+store(CPURlxState *env, uint64_t site, uint32_t address, unsigned back,
+      unsigned size, uint32_t value)
 {
     RlxMapping mapping = map_or_fault(env, site, address, true);
     RtlOrigin origin = site_origin(env, site);
@@ -144,6 +147,50 @@ void HELPER(store_right)(CPURlxState *env, uint64_t site, uint32_t address,
 {
     store(env, site, address, address % 4, address % 4 + 1, value);
     finish_store(env, site);
+}
+
+/* Translated code goes on as after a hit, but with the bytes of miss_line. */
+#define MISS_LOAD(name, size, put)                                          \
+    void *rlx_miss_##name(CPURlxState *env, uint64_t site,                  \
+                          uint32_t address, uint32_t unused)                \
+    {                                                                       \
+        require_aligned(env, site, address, size, false);                   \
+        put(env->miss_line, load(env, site, address, 0, size));             \
+        return env->miss_line;                                              \
+    }
+
+#define MISS_STORE(name, size)                                              \
+    void *rlx_miss_##name(CPURlxState *env, uint64_t site,                  \
+                          uint32_t address, uint32_t value)                 \
+    {                                                                       \
+        require_aligned(env, site, address, size, true);                    \
+        store(env, site, address, 0, size, value);                          \
+        finish_store(env, site);                                            \
+        return env->miss_line;                                              \
+    }
+
+MISS_LOAD(lb, 1, stb_p)
+MISS_LOAD(lh, 2, stw_be_p)
+MISS_LOAD(lw, 4, stl_be_p)
+MISS_STORE(sb, 1)
+MISS_STORE(sh, 2)
+MISS_STORE(sw, 4)
+
+void *rlx_miss_lwl(CPURlxState *env, uint64_t site, uint32_t address,
+                   uint32_t unused)
+{
+    stl_be_p(env->miss_line, load(env, site, address, 0, 4 - address % 4));
+    return env->miss_line;
+}
+
+void *rlx_miss_lwr(CPURlxState *env, uint64_t site, uint32_t address,
+                   uint32_t unused)
+{
+    unsigned size = address % 4 + 1;
+
+    stl_be_p(env->miss_line,
+             load(env, site, address, size - 1, size) << (32 - 8 * size));
+    return env->miss_line;
 }
 
 /* As on silicon, it stores without a prior ll. */

@@ -8,6 +8,7 @@ rlx_ss.add(files(
   'fetch_helper.c',
   'jump_cache.c',
   'ldst_helper.c',
+  'plugin_helper.c',
   'tlb.c',
   'trace_helper.c',
   'translate.c',

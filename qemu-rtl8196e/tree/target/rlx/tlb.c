@@ -85,6 +85,7 @@ static void forget_entry(CPURlxState *env, unsigned entry)
     if (is_mapped(env->tlb_hi[entry]) &&
         (env->tlb_lo[entry] & ENTRY_LO_VALID)) {
         forget_code_page(env, entry);
+        rlx_forget_plugin_page(env, entry);
         rtl_memory_unmap_page(env->tlb_hi[entry] & TARGET_PAGE_MASK);
     }
 }
@@ -107,6 +108,9 @@ void rlx_set_entry_hi(CPURlxState *env, uint32_t value)
     if ((env->entry_hi ^ value) & ENTRY_HI_ASID) {
         while (env->tlb_used_for_code) {
             forget_code_page(env, ctz32(env->tlb_used_for_code));
+        }
+        for (int i = 0; env->has_plugin_pages && i < RLX_TLB_ENTRIES; i++) {
+            rlx_forget_plugin_page(env, i);
         }
         memset(env->tlb_hint, 0, sizeof(env->tlb_hint));
         rtl_memory_unmap_all();

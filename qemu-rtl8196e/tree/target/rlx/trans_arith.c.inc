@@ -62,7 +62,7 @@ static bool gen_trapping(DisasContext *ctx, int rd, TCGv left, TCGv right,
     (subtract ? tcg_gen_xor_tl : tcg_gen_eqv_tl)(signs, left, right);
     tcg_gen_xor_tl(flipped, left, result);
     tcg_gen_and_tl(signs, signs, flipped);
-    overflow->imm = RLX_EXC_OVERFLOW;
+    overflow->exception = RLX_EXC_OVERFLOW;
     tcg_gen_brcondi_tl(TCG_COND_LT, signs, 0, overflow->entry);
     tcg_gen_mov_tl(dest_gpr(rd), result);
     return true;
@@ -119,10 +119,8 @@ TRANS(movn, gen_move_if, TCG_COND_NE)
 static void gen_hilo_busy(DisasContext *ctx, unsigned cycles)
 {
     if (!ctx->cpu->ideal_timing) {
-        TCGv_i64 ready = tcg_temp_new_i64();
-
-        tcg_gen_addi_i64(ready, cpu_cycles, insns_before(ctx) + cycles);
-        tcg_gen_st_i64(ready, tcg_env, ENV_OFFSET(hilo_ready));
+        tcg_gen_st_i64(gen_cycles_plus(insns_before(ctx) + cycles), tcg_env,
+                       ENV_OFFSET(hilo_ready));
     }
 }
 
@@ -135,10 +133,9 @@ static void gen_hilo_interlock(DisasContext *ctx)
 {
     if (!ctx->cpu->ideal_timing) {
         SlowPath *path = new_slow_path(ctx, emit_wait_for_hilo);
-        TCGv_i64 now = tcg_temp_new_i64();
+        TCGv_i64 now = gen_cycles_plus(insns_before(ctx));
         TCGv_i64 ready = tcg_temp_new_i64();
 
-        tcg_gen_addi_i64(now, cpu_cycles, insns_before(ctx));
         tcg_gen_ld_i64(ready, tcg_env, ENV_OFFSET(hilo_ready));
         tcg_gen_brcond_i64(TCG_COND_LTU, now, ready, path->entry);
         gen_resume_point(path);

@@ -56,9 +56,9 @@ TRANS(bgez, gen_branch, TCG_COND_GE, 0)
 TRANS(bltzal, gen_branch, TCG_COND_LT, RLX_REG_RA)
 TRANS(bgezal, gen_branch, TCG_COND_GE, RLX_REG_RA)
 
-static bool gen_jump(DisasContext *ctx, const arg_j *a, int link)
+static bool gen_jump(DisasContext *ctx, uint32_t word, int link)
 {
-    uint32_t target = deposit32(ctx->pc + 4, 0, 28, a->target << 2);
+    uint32_t target = deposit32(ctx->pc + 4, 0, 28, word << 2);
 
     if (!begin_branch(ctx, BRANCH_ALWAYS, target)) {
         return false;
@@ -68,8 +68,15 @@ static bool gen_jump(DisasContext *ctx, const arg_j *a, int link)
     return true;
 }
 
-TRANS(j, gen_jump, 0)
-TRANS(jal, gen_jump, RLX_REG_RA)
+static bool trans_j(DisasContext *ctx, arg_j *a)
+{
+    return gen_jump(ctx, a->target, 0);
+}
+
+static bool trans_jal(DisasContext *ctx, arg_j *a)
+{
+    return gen_jump(ctx, a->target, RLX_REG_RA);
+}
 
 static bool gen_jump_register(DisasContext *ctx, arg_r *a, int link)
 {

@@ -6,8 +6,6 @@
 
 #define MEMO_SHIFT 5
 QEMU_BUILD_BUG_ON(sizeof(RtlDataMemo) != 1 << MEMO_SHIFT);
-/* The hit path handles host pointers as i64, and always swaps bytes. */
-QEMU_BUILD_BUG_ON(sizeof(void *) != 8 || HOST_BIG_ENDIAN);
 
 enum {
     CACHE_OP_INVALIDATE = 0x11,
@@ -24,60 +22,51 @@ static TCGv gen_address(int rs, int32_t offset)
 }
 
 /*
- * Returns where the bytes at @address are kept, or goes to @miss if no memo
- * covers them or they are misaligned.
+ * Returns where the bytes at @address are kept. If no memo covers them, or
+ * they are not aligned to @align, @miss does the access and gives a stand-in.
  */
-static TCGv_ptr gen_memo_lookup(DisasContext *ctx, TCGv address, unsigned size,
-                                bool store, TCGLabel *miss)
+static TCGv_ptr gen_host_address(DisasContext *ctx, TCGv address,
+                                 unsigned align, TCGv stored, TCGMemoMiss *miss)
 {
     RtlMemoIndex index = rtl_memory_data_memo_index();
-    TCGv_ptr memo = tcg_temp_new_ptr();
     TCGv_ptr host = tcg_temp_new_ptr();
-    TCGv tag = tcg_temp_new();
-    TCGv bits = tcg_temp_new();
 
-    if (index.shift < MEMO_SHIFT) {
-        tcg_gen_shli_tl(bits, address, MEMO_SHIFT - index.shift);
-    } else {
-        tcg_gen_shri_tl(bits, address, index.shift - MEMO_SHIFT);
-    }
-    tcg_gen_andi_tl(bits, bits, index.mask << MEMO_SHIFT);
-    tcg_gen_extu_i32_i64((TCGv_i64)memo, bits);
-    tcg_gen_add_ptr(memo, memo, tcg_env);
-
-    tcg_gen_ld_tl(tag, memo,
-                  store ? ENV_OFFSET(memos.data[0].write_tag[ctx->user])
-                        : ENV_OFFSET(memos.data[0].read_tag[ctx->user]));
-    tcg_gen_andi_tl(bits, address, -(1u << index.shift) | (size - 1));
-    tcg_gen_brcond_tl(TCG_COND_NE, bits, tag, miss);
-
-    tcg_gen_ld_ptr(memo, memo, ENV_OFFSET(memos.data[0].addend));
-    tcg_gen_extu_i32_i64((TCGv_i64)host, address);
-    tcg_gen_add_ptr(host, host, memo);
+    tcg_gen_memo_lookup(host, address, stored ?: address, &(TCGMemo) {
+        .miss = miss,
+        .cookie = site_of(ctx),
+        .tag_offset = stored ? ENV_OFFSET(memos.data[0].write_tag[ctx->user])
+                             : ENV_OFFSET(memos.data[0].read_tag[ctx->user]),
+        .addend_offset = ENV_OFFSET(memos.data[0].addend),
+        .index_shift = (int)index.shift - MEMO_SHIFT,
+        .index_mask = index.mask << MEMO_SHIFT,
+        .tag_mask = -(1u << index.shift) | (align - 1),
+    });
     return host;
 }
 
-typedef void GenAccess(DisasContext *ctx, const SlowPath *access);
-
-/* Emits @hit with @slow behind the block, or @slow alone as the reference. */
-static bool gen_access(DisasContext *ctx, arg_i *a, MemOp memop, GenAccess *hit,
-                       GenAccess *slow)
+static void gen_tell_plugins(DisasContext *ctx, TCGv address, TCGv value,
+                             MemOp memop, enum qemu_plugin_mem_rw direction)
 {
-    SlowPath alone = { .site = current_site(ctx) };
-    bool try_hit = hit && ctx->cpu->inline_hits;
-    SlowPath *access = try_hit ? new_slow_path(ctx, slow) : &alone;
+#ifdef CONFIG_PLUGIN
+    if (ctx->base.plugin_enabled) {
+        MemOpIdx access = make_memop_idx(memop | MO_BE, MMU_PLUGIN_IDX);
+        TCGv_i64 wide = tcg_temp_new_i64();
 
-    access->rs = a->rs;
-    access->rt = a->rt;
-    access->imm = a->imm;
-    access->memop = memop;
-    if (try_hit) {
-        hit(ctx, access);
-        gen_resume_point(access);
-    } else {
-        slow(ctx, access);
+        gen_helper_map_for_plugin(tcg_env, address);
+        tcg_gen_extu_i32_i64(wide, value);
+        tcg_gen_st_i64(wide, tcg_env,
+                       offsetof(CPUState, neg.plugin_mem_value_low) -
+                       sizeof(CPUState));
+        tcg_gen_extu_i32_i64(wide, address);
+        tcg_gen_plugin_mem_cb(wide, make_plugin_meminfo(access, direction));
     }
-    return true;
+#endif
+}
+
+/* Hosts with memo ops have 64-bit pointers, and are little-endian. */
+static void gen_align_to_word(TCGv_ptr host)
+{
+    tcg_gen_andi_i64((TCGv_i64)host, (TCGv_i64)host, ~3);
 }
 
 static void gen_host_load(TCGv value, TCGv_ptr host, MemOp memop)
@@ -121,133 +110,131 @@ static void gen_host_store(TCGv value, TCGv_ptr host, int offset, MemOp memop)
     }
 }
 
-static void gen_load_hit(DisasContext *ctx, const SlowPath *a)
+static bool gen_load(DisasContext *ctx, arg_i *a, MemOp memop,
+                     TCGMemoMiss *miss)
 {
-    TCGv_ptr host = gen_memo_lookup(ctx, gen_address(a->rs, a->imm),
-                                    memop_size(a->memop), false, a->entry);
+    TCGv address = gen_address(a->rs, a->imm);
+    TCGv value = dest_gpr(a->rt);
+    unsigned size = memop_size(memop);
 
-    gen_host_load(dest_gpr(a->rt), host, a->memop);
-}
-
-static void gen_load_slow(DisasContext *ctx, const SlowPath *a)
-{
-    TCGv value = tcg_temp_new();
-
-    gen_helper_load(value, tcg_env, a->site, gen_address(a->rs, a->imm),
-                    tcg_constant_i32(memop_size(a->memop)));
-    if (a->memop & MO_SIGN) {
-        tcg_gen_ext_tl(value, value, a->memop);
+    if (inline_hits(ctx)) {
+        gen_host_load(value, gen_host_address(ctx, address, size, NULL, miss),
+                      memop);
+    } else {
+        gen_helper_load(value, tcg_env, current_site(ctx), address,
+                        tcg_constant_i32(size));
+        tcg_gen_ext_tl(value, value, memop);
     }
-    tcg_gen_mov_tl(dest_gpr(a->rt), value);
+    gen_tell_plugins(ctx, address, value, memop, QEMU_PLUGIN_MEM_R);
+    return true;
 }
 
-TRANS(lb, gen_access, MO_SB, gen_load_hit, gen_load_slow)
-TRANS(lbu, gen_access, MO_UB, gen_load_hit, gen_load_slow)
-TRANS(lh, gen_access, MO_SW, gen_load_hit, gen_load_slow)
-TRANS(lhu, gen_access, MO_UW, gen_load_hit, gen_load_slow)
-TRANS(lw, gen_access, MO_UL, gen_load_hit, gen_load_slow)
+TRANS(lb, gen_load, MO_SB, rlx_miss_lb)
+TRANS(lbu, gen_load, MO_UB, rlx_miss_lb)
+TRANS(lh, gen_load, MO_SW, rlx_miss_lh)
+TRANS(lhu, gen_load, MO_UW, rlx_miss_lh)
+TRANS(lw, gen_load, MO_UL, rlx_miss_lw)
 
 /* Shifts the addressed word into the register, by the bytes that it skips. */
-static void gen_partial_load_hit(DisasContext *ctx, const SlowPath *a,
-                                 bool left)
+static void gen_merge_word(DisasContext *ctx, int rt, TCGv address, bool left)
 {
     GenRegisters *shift = left ? tcg_gen_shl_tl : tcg_gen_shr_tl;
-    TCGv address = gen_address(a->rs, a->imm);
-    TCGv aligned = tcg_temp_new();
+    TCGv_ptr host = gen_host_address(ctx, address, 1, NULL,
+                                     left ? rlx_miss_lwl : rlx_miss_lwr);
     TCGv word = tcg_temp_new();
     TCGv kept = tcg_temp_new();
     TCGv skipped = tcg_temp_new();
 
-    tcg_gen_andi_tl(aligned, address, ~3);
-    gen_host_load(word, gen_memo_lookup(ctx, aligned, 4, false, a->entry),
-                  MO_UL);
+    gen_align_to_word(host);
+    gen_host_load(word, host, MO_UL);
     tcg_gen_andi_tl(skipped, address, 3);
     tcg_gen_xori_tl(skipped, skipped, left ? 0 : 3);
     tcg_gen_shli_tl(skipped, skipped, 3);
     shift(word, word, skipped);
     shift(kept, tcg_constant_tl(-1), skipped);
-    tcg_gen_andc_tl(kept, get_gpr(a->rt), kept);
-    tcg_gen_or_tl(dest_gpr(a->rt), word, kept);
+    tcg_gen_andc_tl(kept, get_gpr(rt), kept);
+    tcg_gen_or_tl(dest_gpr(rt), word, kept);
 }
 
-static void gen_lwl_hit(DisasContext *ctx, const SlowPath *a)
+static bool gen_partial_load(DisasContext *ctx, arg_i *a, bool left)
 {
-    gen_partial_load_hit(ctx, a, true);
+    TCGv address = gen_address(a->rs, a->imm);
+
+    if (inline_hits(ctx)) {
+        gen_merge_word(ctx, a->rt, address, left);
+    } else {
+        (left ? gen_helper_load_left : gen_helper_load_right)(
+            dest_gpr(a->rt), tcg_env, current_site(ctx), address,
+            get_gpr(a->rt));
+    }
+    gen_tell_plugins(ctx, address, get_gpr(a->rt), MO_UL, QEMU_PLUGIN_MEM_R);
+    return true;
 }
 
-static void gen_lwr_hit(DisasContext *ctx, const SlowPath *a)
-{
-    gen_partial_load_hit(ctx, a, false);
-}
-
-static void gen_lwl_slow(DisasContext *ctx, const SlowPath *a)
-{
-    gen_helper_load_left(dest_gpr(a->rt), tcg_env, a->site,
-                         gen_address(a->rs, a->imm), get_gpr(a->rt));
-}
-
-static void gen_lwr_slow(DisasContext *ctx, const SlowPath *a)
-{
-    gen_helper_load_right(dest_gpr(a->rt), tcg_env, a->site,
-                          gen_address(a->rs, a->imm), get_gpr(a->rt));
-}
-
-TRANS(lwl, gen_access, MO_UL, gen_lwl_hit, gen_lwl_slow)
-TRANS(lwr, gen_access, MO_UL, gen_lwr_hit, gen_lwr_slow)
+TRANS(lwl, gen_partial_load, true)
+TRANS(lwr, gen_partial_load, false)
 
 /* Leaves word of who stored, for the coherency checker's reports. */
 static void gen_record_store(DisasContext *ctx, TCGv_ptr host, MemOp memop)
 {
-    TCGv value = tcg_temp_new();
+    TCGv stack = tcg_temp_new();
 
     if (memop != MO_UL) {
-        tcg_gen_andi_i64((TCGv_i64)host, (TCGv_i64)host, ~3);
+        gen_align_to_word(host);
     }
     tcg_gen_st_tl(tcg_constant_tl(ctx->pc), host, RTL_STORE_PC_OFFSET);
-    tcg_gen_ld_tl(value, tcg_env, ENV_OFFSET(stack));
-    tcg_gen_st_tl(value, host, RTL_STORE_STACK_OFFSET);
-    tcg_gen_extrl_i64_i32(value, cpu_cycles);
-    tcg_gen_addi_tl(value, value, insns_before(ctx));
-    tcg_gen_st_tl(value, host, RTL_STORE_CYCLE_OFFSET);
+    tcg_gen_ld_tl(stack, tcg_env, ENV_OFFSET(stack));
+    tcg_gen_st_tl(stack, host, RTL_STORE_STACK_OFFSET);
+    tcg_gen_st32_i64(gen_cycles_plus(insns_before(ctx)), host,
+                     RTL_STORE_CYCLE_OFFSET);
 }
 
-static void gen_store_hit(DisasContext *ctx, const SlowPath *a)
+static void gen_inline_store(DisasContext *ctx, TCGv address, TCGv value,
+                             MemOp memop, TCGMemoMiss *miss)
 {
-    TCGv_ptr host = gen_memo_lookup(ctx, gen_address(a->rs, a->imm),
-                                    memop_size(a->memop), true, a->entry);
+    TCGv_ptr host = gen_host_address(ctx, address, memop_size(memop), value,
+                                     miss);
 
-    gen_host_store(get_gpr(a->rt), host, 0, a->memop);
+    gen_host_store(value, host, 0, memop);
     if (!ctx->cpu->ideal_timing) {
-        gen_host_store(tcg_constant_tl(-1), host, RTL_DIRTY_OFFSET, a->memop);
+        gen_host_store(tcg_constant_tl(-1), host, RTL_DIRTY_OFFSET, memop);
     }
     if (rtl_memory_records_stores()) {
-        gen_record_store(ctx, host, a->memop);
+        gen_record_store(ctx, host, memop);
     }
 }
 
-static void gen_store_slow(DisasContext *ctx, const SlowPath *a)
+static bool gen_store(DisasContext *ctx, arg_i *a, MemOp memop,
+                      TCGMemoMiss *miss)
 {
-    gen_helper_store(tcg_env, a->site, gen_address(a->rs, a->imm),
-                     tcg_constant_i32(memop_size(a->memop)), get_gpr(a->rt));
+    TCGv address = gen_address(a->rs, a->imm);
+
+    if (inline_hits(ctx)) {
+        gen_inline_store(ctx, address, get_gpr(a->rt), memop, miss);
+    } else {
+        gen_helper_store(tcg_env, current_site(ctx), address,
+                         tcg_constant_i32(memop_size(memop)), get_gpr(a->rt));
+    }
+    gen_tell_plugins(ctx, address, get_gpr(a->rt), memop, QEMU_PLUGIN_MEM_W);
+    return true;
 }
 
-static void gen_swl_slow(DisasContext *ctx, const SlowPath *a)
+TRANS(sb, gen_store, MO_UB, rlx_miss_sb)
+TRANS(sh, gen_store, MO_UW, rlx_miss_sh)
+TRANS(sw, gen_store, MO_UL, rlx_miss_sw)
+
+static bool gen_partial_store(DisasContext *ctx, arg_i *a, bool left)
 {
-    gen_helper_store_left(tcg_env, a->site, gen_address(a->rs, a->imm),
-                          get_gpr(a->rt));
+    TCGv address = gen_address(a->rs, a->imm);
+
+    (left ? gen_helper_store_left : gen_helper_store_right)(
+        tcg_env, current_site(ctx), address, get_gpr(a->rt));
+    gen_tell_plugins(ctx, address, get_gpr(a->rt), MO_UL, QEMU_PLUGIN_MEM_W);
+    return true;
 }
 
-static void gen_swr_slow(DisasContext *ctx, const SlowPath *a)
-{
-    gen_helper_store_right(tcg_env, a->site, gen_address(a->rs, a->imm),
-                           get_gpr(a->rt));
-}
-
-TRANS(sb, gen_access, MO_UB, gen_store_hit, gen_store_slow)
-TRANS(sh, gen_access, MO_UW, gen_store_hit, gen_store_slow)
-TRANS(sw, gen_access, MO_UL, gen_store_hit, gen_store_slow)
-TRANS(swl, gen_access, MO_UL, NULL, gen_swl_slow)
-TRANS(swr, gen_access, MO_UL, NULL, gen_swr_slow)
+TRANS(swl, gen_partial_store, true)
+TRANS(swr, gen_partial_store, false)
 
 static bool trans_ll(DisasContext *ctx, arg_i *a)
 {

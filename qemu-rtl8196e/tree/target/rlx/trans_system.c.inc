@@ -7,6 +7,8 @@
 #define RLX4181_PRID 0x0000cd01
 #define RLX4181_WIRED 4
 
+typedef void GenOperation(TCGv_env);
+
 static bool trans_syscall(DisasContext *ctx, arg_r *a)
 {
     return gen_raise(ctx, RLX_EXC_SYSCALL);
@@ -164,8 +166,8 @@ static bool trans_mtc3(DisasContext *ctx, arg_r *a)
     return true;
 }
 
-static bool gen_tlb_operation(DisasContext *ctx, const arg_tlbr *a,
-                              void (*gen)(TCGv_env))
+static bool gen_tlb_operation(DisasContext *ctx, const void *no_arguments,
+                              GenOperation *gen)
 {
     gen_require_coprocessor(ctx, 0);
     gen(tcg_env);
@@ -186,7 +188,7 @@ static bool trans_tlbwr(DisasContext *ctx, arg_tlbwr *a)
 }
 
 /* A check point follows. */
-static bool gen_state_change(DisasContext *ctx, void (*gen)(TCGv_env))
+static bool gen_state_change(DisasContext *ctx, GenOperation *gen)
 {
     gen_require_coprocessor(ctx, 0);
     gen(tcg_env);

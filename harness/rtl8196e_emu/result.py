@@ -12,6 +12,7 @@ from .coherency.watches import WatchResult
 from .errors import Status
 from .faults.injector import FaultResult
 from .parameters import Value
+from .profile_result import PhaseResult, ProfileResult, Repeats
 from .stalls.evidence import Stall
 
 SCHEMA_VERSION = 1
@@ -59,8 +60,10 @@ class WorkloadResult:
     busy_percent: float
     retransmits: int | None
     interface: Mapping[str, int]
-    phases: list[object] = field(default_factory=list)
+    phases: list[PhaseResult] = field(default_factory=list)
     error: str | None = None
+    repeats: Repeats | None = None
+    profile: ProfileResult | None = None
 
     @property
     def rates(self) -> dict[str, float]:

@@ -7,6 +7,7 @@ from typing import IO, Any, Self
 
 from . import network, peer, seeds
 from .bench.measure import measure
+from .bench.window import WindowObserver
 from .bench.workloads import WORKLOADS, BenchOptions
 from .board import Board
 from .build import Artifacts
@@ -141,10 +142,17 @@ class Session:
             return []
         return read_watches(self.testbed.board.machine, self.symbols)
 
-    def measure(self, workload: str, **options: Any) -> WorkloadResult:
+    def measure(
+        self, workload: str, *, observer: WindowObserver | None = None, **options: Any
+    ) -> WorkloadResult:
         """Run one workload, with the fields of `BenchOptions` as `options`."""
         if self.network_error:
             raise self.network_error
         return measure(
-            self.testbed, self.board, self.peer, WORKLOADS[workload], BenchOptions(**options)
+            self.testbed,
+            self.board,
+            self.peer,
+            WORKLOADS[workload],
+            BenchOptions(**options),
+            observer,
         )

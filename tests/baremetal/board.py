@@ -56,6 +56,7 @@ class Board:
         seed: int = 0,
         load: Sequence[Segment] = (),
         flash: Mapping[int, bytes] | None = None,
+        extras: Mapping[str, object] | None = None,
     ) -> None:
         words = [*arguments, *[0] * (8 - len(arguments))]
         record = Segment(_BOOT_RECORD, _BOOT_RECORD_FORMAT.pack(scenario.encode(), *words))
@@ -68,6 +69,7 @@ class Board:
             seed=seed,
             flash=None if flash is None else _flash_image({0: program.boot_rom, **flash}),
             pcap=self._capture,
+            extras=extras or {},
         )
         self.machine = Machine(qemu, setup)
 

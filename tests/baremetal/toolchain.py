@@ -42,11 +42,11 @@ class Toolchain:
         self._folder = folder
         self._programs: dict[str, Program] = {}
 
-    def program(self, name: str) -> Program:
-        """Return programs/NAME.c, linked with the runtime."""
+    def program(self, name: str, folder: Path = PROGRAMS) -> Program:
+        """Return NAME.c of that folder, linked with the runtime."""
         if name not in self._programs:
             elf = self._folder / f"{name}.elf"
-            sources = (PROGRAMS / f"{name}.c", *self._runtime)
+            sources = (folder / f"{name}.c", *self._runtime)
             compile_for_mips(*C_FLAGS, "-T", RUNTIME / "link.ld", *sources, "-o", elf)
             with elf.open("rb") as file:
                 boot_rom = ELFFile(file).get_section_by_name(".boot_rom").data()

@@ -9,7 +9,7 @@ from ..testbed import Testbed
 from ..units import MILLISECOND, SECOND
 from .counters import INTERFACE_COUNTERS, RETRANSMITS, read_counters
 from .iperf import Iperf, Reception, iperf_for
-from .window import Sample, observe_window
+from .window import Sample, WindowObserver, observe_window
 from .workloads import BenchOptions, Direction, Workload
 
 _SERVER_OUTPUT = "/dev/.server"
@@ -20,7 +20,12 @@ _SLACK = 3 * SECOND
 
 
 def measure(
-    testbed: Testbed, board: Shell, peer: Shell, workload: Workload, options: BenchOptions
+    testbed: Testbed,
+    board: Shell,
+    peer: Shell,
+    workload: Workload,
+    options: BenchOptions,
+    observer: WindowObserver | None = None,
 ) -> WorkloadResult:
     """A workload whose iperf fails comes back with `error` set, and without its rates."""
     options.check(workload)
@@ -29,7 +34,7 @@ def measure(
 
     before = read_counters(board, peer)
     _start_servers(iperf, shells)
-    window, outcomes = _run_clients(testbed, iperf, shells)
+    window, outcomes = _run_clients(testbed, iperf, shells, observer)
     receptions = _await_reports(testbed, iperf, shells, outcomes)
     _stop_servers(iperf, shells)
     after = read_counters(board, peer)
@@ -89,7 +94,7 @@ def _stop_servers(iperf: Iperf, shells: Mapping[str, Shell]) -> None:
 
 
 def _run_clients(
-    testbed: Testbed, iperf: Iperf, shells: Mapping[str, Shell]
+    testbed: Testbed, iperf: Iperf, shells: Mapping[str, Shell], observer: WindowObserver | None
 ) -> tuple[Sample, dict[str, Outcome]]:
     duration_ns = round(iperf.options.seconds * SECOND)
     for guest in testbed.guests:
@@ -98,7 +103,11 @@ def _run_clients(
     for name, command in clients.items():
         shells[name].begin(command)
     window = observe_window(
-        testbed, iperf.workload, duration_ns, lambda: any(shells[name].is_busy for name in clients)
+        testbed,
+        iperf.workload,
+        duration_ns,
+        lambda: any(shells[name].is_busy for name in clients),
+        observer,
     )
     purpose = f"finish {iperf.workload.name}"
     # Whichever end waits, the board's console is the one that explains a stall.

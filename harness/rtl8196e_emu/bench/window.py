@@ -7,6 +7,7 @@ long one.
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 from ..testbed import Testbed
 from ..units import MILLISECOND, SECOND
@@ -39,21 +40,48 @@ class Sample:
         )
 
 
+class WindowObserver(Protocol):
+    """Follows the window, whose edges are known only one sleep after they have passed."""
+
+    def open(self) -> None: ...
+
+    def sleep(self, delay_ns: int, purpose: str) -> None:
+        """Let exactly that much time pass."""
+
+    def forget_all_but_last_sleep(self) -> None: ...
+
+    def forget_last_sleep(self) -> None: ...
+
+    def close(self) -> None: ...
+
+
 def observe_window(
-    testbed: Testbed, workload: Workload, duration_ns: int, is_running: Callable[[], bool]
+    testbed: Testbed,
+    workload: Workload,
+    duration_ns: int,
+    is_running: Callable[[], bool],
+    observer: WindowObserver | None = None,
 ) -> Sample:
     """Run from the launch of the clients until their data has stopped."""
 
     def sample_after(delay_ns: int) -> Sample:
-        testbed.sleep(delay_ns, testbed.board, f"finish {workload.name}")
+        purpose = f"finish {workload.name}"
+        if observer:
+            observer.sleep(delay_ns, purpose)
+        else:
+            testbed.sleep(delay_ns, testbed.board, purpose)
         return _sample(testbed, workload)
 
-    launch = start = latest = sample_after(0)
+    launch = start = latest = _sample(testbed, workload)
+    if observer:
+        observer.open()
     give_up = testbed.now + _START_PATIENCE
     while (latest - launch).octets < _START_BYTES and testbed.now < give_up and is_running():
         start, latest = latest, sample_after(_START_TICK)
     if (latest - launch).octets < _START_BYTES:
         start = launch
+    elif observer:
+        observer.forget_all_but_last_sleep()
 
     nominal_end = testbed.now + duration_ns
     while testbed.now < nominal_end and is_running():
@@ -63,8 +91,12 @@ def observe_window(
     while testbed.now < nominal_end + _END_PATIENCE and is_running():
         following = sample_after(_END_TICK)
         if following.frames == latest.frames:
+            if observer:
+                observer.forget_last_sleep()
             break
         latest = following
+    if observer:
+        observer.close()
     return latest - start
 
 

@@ -11,8 +11,12 @@ from .. import __version__, terminal
 from ..build import BuildError
 from ..errors import EXIT_BAD_INPUT, InputError
 from .bench import bench
+from .bugs import bugs
+from .compare import compare
 from .consoles import run, shell
+from .profile import profile
 from .tools import build, parameters
+from .validate import validate
 
 PROGRAM = "rtl8196e-emu"
 _OWN_OPTIONS = ("-h", "--help", "--version")
@@ -29,7 +33,7 @@ class _BenchByDefault(click.Group):
 
 @click.group(
     cls=_BenchByDefault,
-    commands=[bench, build, parameters, run, shell],
+    commands=[bench, bugs, build, compare, parameters, profile, run, shell, validate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 passed; 1 a command or threshold failed; 2 bad usage or input; "
     "3 coherency findings; 4 the guest crashed or hung.",

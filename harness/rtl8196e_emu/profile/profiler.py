@@ -1,0 +1,76 @@
+# SPDX-License-Identifier: MIT
+"""Running a workload and accounting for its cycles."""
+
+import dataclasses
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..bench.workloads import BenchOptions
+from ..board import Board
+from ..result import WorkloadResult
+from ..session import Session
+from ..units import SECOND
+from .account import Account
+from .code_map import CodeMap, function_entries
+from .figures import with_figures
+from .phases import Phases
+from .recorder import Recorder, StackSample
+
+
+def with_profiling(board: Board) -> Board:
+    """The same board, with an emulator that counts its cycles."""
+    return dataclasses.replace(board, extras={**board.extras, "profile": True})
+
+
+@dataclass(frozen=True)
+class Profiled:
+    """A workload's result, and the detail that only the reports show."""
+
+    result: WorkloadResult
+    account: Account
+    start_ns: int
+    excerpt: Sequence[StackSample]
+
+
+class Profiler:
+    """Measures on a booted session, whose board came from `with_profiling`."""
+
+    def __init__(
+        self, session: Session, phases: Phases | None = None, *, with_excerpt: bool = False
+    ) -> None:
+        self.session = session
+        self._phases = (phases or Phases()).for_kernel(session.kernel.digest)
+        self._with_excerpt = with_excerpt
+        self._inlined_names: set[str] = set()
+
+    def measure(self, workload: str, **options: Any) -> Profiled:
+        """As `Session.measure`, and to the same cycle."""
+        session = self.session
+        duration_ns = round(BenchOptions(**options).seconds * SECOND)
+        recorder = Recorder(session.testbed, duration_ns, with_excerpt=self._with_excerpt)
+        measured = session.measure(workload, observer=recorder, **options)
+
+        raw = recorder.raw
+        excerpt = [sample for sample in recorder.excerpt if sample.stack in raw.nodes]
+        addresses = raw.addresses() | {sample.pc for sample in excerpt}
+        code = CodeMap(session.symbols, addresses, raw.targets() | self._function_entries)
+        self._inlined_names |= {each.function for pc in addresses for each in code.sources(pc)}
+        account = Account(raw, code, self._phases)
+        result = with_figures(measured, account, recorder.timeline, session.cpu_mhz)
+        return Profiled(result, account, recorder.timeline[0].ns, excerpt)
+
+    def warnings(self) -> Iterator[str]:
+        """What keeps phases empty, as far as the workloads so far show."""
+        symbols = self.session.symbols
+        names = {symbol.name for symbol in symbols.all if symbol.is_code} | self._inlined_names
+        if not symbols:
+            yield "the kernel has no symbols, so most phases stay empty; see --symbols"
+        for rule in self._phases.rules:
+            if rule.user_file and rule.pattern and not any(map(rule.matches, names)):
+                yield f"{rule.user_file}: phase {rule.phase}: found no function {rule.pattern}"
+
+    @functools.cached_property
+    def _function_entries(self) -> set[int]:
+        return function_entries(self.session.kernel)

@@ -166,6 +166,14 @@ static bool trans_mtc3(DisasContext *ctx, arg_r *a)
     return true;
 }
 
+static bool trans_tlbwr(DisasContext *ctx, arg_tlbwr *a)
+{
+    gen_require_coprocessor(ctx, 0);
+    gen_helper_tlbwr(tcg_env, current_site(ctx));
+    note_tlb_change(ctx);
+    return true;
+}
+
 static bool gen_tlb_operation(DisasContext *ctx, const void *no_arguments,
                               GenOperation *gen)
 {
@@ -178,14 +186,6 @@ static bool gen_tlb_operation(DisasContext *ctx, const void *no_arguments,
 TRANS(tlbp, gen_tlb_operation, gen_helper_tlbp)
 TRANS(tlbr, gen_tlb_operation, gen_helper_tlbr)
 TRANS(tlbwi, gen_tlb_operation, gen_helper_tlbwi)
-
-static bool trans_tlbwr(DisasContext *ctx, arg_tlbwr *a)
-{
-    gen_require_coprocessor(ctx, 0);
-    gen_helper_tlbwr(tcg_env, current_site(ctx));
-    note_tlb_change(ctx);
-    return true;
-}
 
 /* A check point follows. */
 static bool gen_state_change(DisasContext *ctx, GenOperation *gen)

@@ -29,7 +29,7 @@ _BOOT_SILENCE_CYCLES = 8_000_000_000
 _TIGHT_LOOP_CYCLES = 1_200_000_000
 _TIGHT_LOOP_BYTES = 64
 
-_LAST_WORDS = re.compile(rb"(Kernel panic - [^\r\n]*|reboot: (?:System halted|Power down))\r?\n")
+_LAST_WORDS = re.compile(rb"((?:Kernel panic - |reboot: (?:System halted|Power ))[^\r\n]*)\r?\n")
 _OOPS = re.compile(rb"([A-Za-z][A-Za-z ]*)\[#\d+\]:\r\n(?:\[[^\n]*\] )?CPU: \d")
 _LONGEST_MESSAGE = 512
 

@@ -27,7 +27,7 @@ _INTERRUPT = b"\x03"
 _OUTPUT_FILE = "/dev/.output"
 _COMMAND_LOOP = r"""trap : INT; while printf '\006$ '; read -r line; do eval "$line"; done"""
 _FUNCTIONS = (
-    rf"""out={_OUTPUT_FILE}; report() {{ bytes=0; [ -s $out ] && bytes=$(wc -c <$out);"""
+    rf"""out={_OUTPUT_FILE}; report() {{ bytes=0; [ -s $out ] && bytes=$(stat -c %s $out);"""
     r""" printf '\002exit=%s,bytes=%s;\n' "$status" "$bytes"; }""",
     """capture() { rm -f $out; eval "$1" </dev/null >$out 2>&1; status=$?; report; }""",
     # The space keeps a leading dash from being read as an option.
@@ -41,9 +41,10 @@ _CHUNK_BYTES = 800
 # Beyond this, output is fetched at a higher baud rate.
 _LARGE_OUTPUT = 4096
 _FETCH_BAUD = 921600
-_BITS_PER_CHARACTER = 10
+# Short lines come no faster than this, whatever the baud rate.
+_SLOWEST_BYTES_PER_SECOND = 10_000
 _ATTEMPTS = 4
-_RESCUE_TIME = 2 * SECOND
+_RESCUE_TIME = 5 * SECOND
 _RESCUE_BYTES = 32768
 
 
@@ -222,7 +223,7 @@ class Shell:
             self.guest,
             purpose,
             {self.guest: [_DONE]},
-            expected_ns=2 * size * _BITS_PER_CHARACTER * SECOND // _FETCH_BAUD,
+            expected_ns=size * SECOND // _SLOWEST_BYTES_PER_SECOND,
         )
         output = received()
         return output[: output.index(_DONE, size)]

@@ -72,8 +72,11 @@ def test_a_quoted_panic_is_harmless():
     assert Patient(alive=True).run(10, PANIC) is None
 
 
-def test_a_halt_is_told_from_a_panic():
-    assert Patient(alive=False).run(1, b"reboot: System halted\r\n").error is GuestHaltedError
+@pytest.mark.parametrize(
+    "words", [b"System halted", b"Power down", b"Power off not available: System halted instead"]
+)
+def test_a_halt_is_told_from_a_panic(words):
+    assert Patient(alive=False).run(1, b"reboot: %s\r\n" % words).error is GuestHaltedError
 
 
 def test_an_oops_is_fatal_though_the_kernel_lives_on():

@@ -18,6 +18,7 @@ def test_a_panic_ends_the_run_with_the_last_console_lines(emulator):
     assert (ended.status, ended.result["status"]) == (4, "crash")
     assert [each["exit"] for each in ended.result["commands"]] == [None]
     assert any("Kernel panic" in line for line in ended.result["error"]["console"])
+    assert not any("ifconfig" in line for line in ended.result["error"]["console"])
     assert all(line in ended.stderr for line in ended.result["error"]["console"])
 
 
@@ -48,6 +49,13 @@ def test_a_timeout_keeps_what_the_command_had_printed(emulator):
     assert ended.result["commands"][0]["output"] == ended.stdout == "started\n"
     assert ended.result["commands"][0]["exit"] is None
     assert 5 <= ended.result["totals"]["guest_seconds"] < 5.5
+
+
+@pytest.mark.full
+def test_a_timeout_keeps_the_start_of_endless_output(emulator):
+    ended = emulator("run", "--exec", "yes", "--timeout", 2.5)
+    assert ended.status == 4
+    assert ended.result["commands"][0]["output"] == "y\n" * 16384
 
 
 @pytest.fixture

@@ -6,6 +6,8 @@ import pty
 import select
 import termios
 
+import pytest
+
 GUARD_SECONDS = 300
 
 
@@ -14,6 +16,11 @@ def test_piped_input_runs_to_its_end(emulator):
     ended = emulator("shell", "--peer-exec", "echo greetings | nc -l -p 7000 &", stdin=script)
     assert {"42", "greetings"} <= set(ended.passed().stdout.splitlines())
     assert ended.result["status"] == "ok"
+
+
+@pytest.mark.full
+def test_powering_off_is_a_way_to_leave(emulator):
+    assert emulator("shell", stdin="poweroff -f\n").passed().result["status"] == "ok"
 
 
 def test_on_a_terminal_ctrl_c_goes_to_the_guest_and_the_escape_leaves(emulator):

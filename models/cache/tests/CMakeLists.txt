@@ -2,8 +2,14 @@
 find_package(GTest REQUIRED)
 
 add_executable(cache_tests
+    checker_code_test.cpp
+    checker_dma_test.cpp
+    checker_loss_test.cpp
+    checker_random_test.cpp
+    checker_request_test.cpp
     data_cache_test.cpp
     dma_port_test.cpp
+    eviction_adversary_test.cpp
     instruction_test.cpp
     main.cpp
     on_chip_memory_test.cpp

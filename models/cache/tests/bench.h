@@ -4,8 +4,10 @@
 #include <gtest/gtest.h>
 
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <memory>
+#include <set>
 #include <vector>
 
 #include "cache/memory_system.h"
@@ -100,6 +102,13 @@ class Bench {
             if (!ideal_) {
                 put(host + RTL_DIRTY_OFFSET, access.size, UINT32_MAX);
             }
+            if (memory->checker() != nullptr) {
+                uint8_t* word = host - access.address % 4;
+                const auto cycle = static_cast<uint32_t>(origin.cycle);
+                std::memcpy(word + RTL_STORE_PC_OFFSET, &origin.pc, 4);
+                std::memcpy(word + RTL_STORE_STACK_OFFSET, &origin.stack, 4);
+                std::memcpy(word + RTL_STORE_CYCLE_OFFSET, &cycle, 4);
+            }
             return;
         }
         memory->store(origin, access, value);
@@ -117,6 +126,10 @@ class Bench {
     void translate(uint32_t address) {
         if (translations.count(address) == 0) {
             translations[address] = memory->translate(address);
+            suspects_.erase(address);
+            if (memory->is_suspect_code(address)) {
+                suspects_.insert(address);
+            }
         }
     }
 
@@ -128,6 +141,9 @@ class Bench {
         if (memory->is_in_icache_range(address) && !(use_memos && remembered) &&
             !memory->fetch(origin, address)) {
             translate(address);
+        }
+        if (suspects_.count(address) != 0) {
+            memory->check_fetch(origin, address);
         }
         return translations.at(address);
     }
@@ -177,6 +193,7 @@ class Bench {
     }
 
     RtlMemos memos_{};
+    std::set<uint32_t> suspects_;
     CacheGeometry icache_{};
     bool ideal_ = false;
 };

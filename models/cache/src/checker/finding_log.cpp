@@ -61,7 +61,15 @@ void FindingLog::suspect(Finding finding) {
 std::vector<Finding> FindingLog::findings() const {
     FindingLog settled = *this;
     settled.convict_overdue(UINT64_MAX);
-    return settled.findings_;
+    std::vector<Finding> worst;
+    for (const Finding& finding : settled.findings_) {
+        Site corrupting = site_of(finding);
+        std::get<Severity>(corrupting) = Severity::kCorruption;
+        if (finding.severity == Severity::kCorruption || settled.index_.count(corrupting) == 0) {
+            worst.push_back(finding);
+        }
+    }
+    return worst;
 }
 
 void FindingLog::count(const Finding& finding) {

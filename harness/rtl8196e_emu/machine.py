@@ -160,6 +160,10 @@ class Machine:
         return self._control.fileno()
 
     @property
+    def pid(self) -> int:
+        return self._process.pid
+
+    @property
     def diagnostics(self) -> str:
         """What the process has written to its standard error."""
         descriptor = self._stderr.fileno()

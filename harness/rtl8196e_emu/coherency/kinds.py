@@ -113,5 +113,6 @@ ROLES = {
     "handover": "Handover to the switch",
     "dma-read": "Switch DMA read",
     "dma-write": "Switch DMA write",
+    "ring-start": "Start of the ring",
     "reset": "Reset",
 }

@@ -24,7 +24,12 @@ _HEADER = f"""\
 # Coherency findings that do not fail a run, for rtl8196e-emu --known-findings.
 schema_version = {SCHEMA_VERSION}
 """
-_CHOICES = {"kind": tuple(KINDS), "severity": SEVERITIES}
+_CHOICES = {
+    "kind": tuple(KINDS),
+    "severity": SEVERITIES,
+    "ring": ("rx-pkthdr", "rx-mbuf", "tx"),
+    "part": ("ring word", "pkthdr", "mbuf", "buffer"),
+}
 _FORMS = {
     "pc": (re.compile(r"0x[0-9a-f]{1,8}"), "an address such as 0x8032c210"),
     "image": (re.compile(r"sha256:[0-9a-f]{64}"), "'sha256:' and 64 hexadecimal digits"),

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Findings as text, in the form of the kernel's sanitizers."""
 
+import re
 import textwrap
 from collections.abc import Sequence
 
@@ -13,12 +14,21 @@ from .kinds import HAZARD, KINDS, ROLES
 _STACK_DEPTH = 8
 # One bug can have a site for every store into a frame. The rest get a line each.
 _FULL_REPORTS = 3
+# These only do what their caller asks, so a headline names the caller.
+_HELPER = re.compile(
+    r"_*(r?mem(cpy|set|move)|bzero|csum_partial|(raw_)?copy_(to|from)_user|rlx_|(arch_sync_)?dma_)"
+)
 
 
 def headline(finding: Finding) -> str:
-    names = [source_name(site.symbol or site.pc) for site in finding.sites if site.pc]
+    names = [_culprit(site) for site in finding.sites if site.stack]
     place = " / ".join(dict.fromkeys(names)) or "the switch"
     return f"{finding.kind} ({finding.severity}) in {place}"
+
+
+def _culprit(site: Site) -> str:
+    names = [source_name(frame.symbol or frame.pc) for frame in site.stack if not frame.inlined]
+    return next((name for name in names if not _HELPER.match(name)), names[0])
 
 
 def format_site(site: Site, details: str = "") -> list[str]:

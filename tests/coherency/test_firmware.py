@@ -1,0 +1,50 @@
+# SPDX-License-Identifier: MIT
+"""The checker on the community's unmodified kernels."""
+
+import re
+
+import pytest
+
+from rtl8196e_emu import images
+from rtl8196e_emu.coherency.known import load_known
+from rtl8196e_emu.kernel_image import load_kernel
+
+TCP = ("--workload", "tcp-rx", "--workload", "tcp-tx", "--workload", "tcp-bidir")
+
+
+def test_the_shipped_list_applies_to_its_image_alone(firmware):
+    def shipped(release):
+        return images.shipped_file(load_kernel(firmware.kernel(release)).digest, ".known.toml")
+
+    assert all(entry.note for entry in load_known(shipped("v3.1.1")))
+    assert shipped("v3.1.0") is None
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("tool", ["iperf2", "iperf3"])
+def test_v3_1_1_passes_the_tcp_workloads(emulator, firmware, tool):
+    options = ("--kernel", firmware.kernel(), "--seconds", 1, "--tool", tool)
+    findings = emulator("bench", *TCP, *options).passed().result["findings"]
+    assert "stale-fetch" in {each["kind"] for each in findings}
+    assert all(each["known"] for each in findings)
+
+
+@pytest.mark.full
+def test_a_flood_shows_the_shared_header_lines_of_v3_1_1(emulator, firmware):
+    flood = ("--workload", "udp-rx", "--length", 64, "--rate", "10M", "--seconds", 0.3)
+    ended = emulator("bench", *flood, "--kernel", firmware.kernel(), "--known-findings", "none")
+    assert ended.status == 3
+    shared = [each for each in ended.result["findings"] if each["kind"] == "writeback-over-dma"]
+    assert {(each["location"]["ring"], each["location"]["part"]) for each in shared} == {
+        ("rx-pkthdr", "pkthdr")
+    }
+    assert "rtl8196e_ring_rx_poll" in {each["sites"][0]["symbol"] for each in shared}
+    assert not any(each["known"] for each in ended.result["findings"])
+
+
+@pytest.mark.full
+def test_the_vendor_driver_shows_no_corruption_in_paced_pings(emulator, firmware):
+    pings = "ping -q -c 1000 -i 0.002 board"
+    ended = emulator("run", "--kernel", firmware.kernel("v1.0.0"), "--peer-exec", pings).passed()
+    assert re.search(r"\b1000 packets received", ended.stdout)
+    assert "corruption" not in {each["severity"] for each in ended.result["findings"]}

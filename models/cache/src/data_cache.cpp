@@ -13,7 +13,7 @@ DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, St
       memos_(memos),
       adversary_(parameters, array_) {}
 
-uint32_t DataCache::load(RtlOrigin& origin, const Access& access) {
+[[gnu::flatten]] uint32_t DataCache::load(RtlOrigin& origin, const Access& access) {
     if ((access.page_flags & RTL_CACHED) == 0) {
         return load_uncached(origin, access);
     }
@@ -28,7 +28,7 @@ uint32_t DataCache::load(RtlOrigin& origin, const Access& access) {
     return read_big_endian(&line->data[array_.offset(access.address)], access.size);
 }
 
-void DataCache::store(RtlOrigin& origin, const Access& access, uint32_t value) {
+[[gnu::flatten]] void DataCache::store(RtlOrigin& origin, const Access& access, uint32_t value) {
     if ((access.page_flags & RTL_CACHED) == 0) {
         store_uncached(origin, access, value);
         return;
@@ -66,7 +66,7 @@ void DataCache::store(RtlOrigin& origin, const Access& access, uint32_t value) {
     }
 }
 
-uint32_t DataCache::load_uncached(RtlOrigin& origin, const Access& access) {
+[[gnu::noinline]] uint32_t DataCache::load_uncached(RtlOrigin& origin, const Access& access) {
     meet_uncached(origin, access, checker::Role::kUncachedLoad);
     if ((flags(access.address) & checker::kGuardsLoads) != 0) {
         checker_->check_load(origin, access, nullptr);
@@ -75,7 +75,8 @@ uint32_t DataCache::load_uncached(RtlOrigin& origin, const Access& access) {
     return read_big_endian(dram_.bytes + access.address, access.size);
 }
 
-void DataCache::store_uncached(RtlOrigin& origin, const Access& access, uint32_t value) {
+[[gnu::noinline]] void DataCache::store_uncached(RtlOrigin& origin, const Access& access,
+                                                 uint32_t value) {
     DataLine* line = meet_uncached(origin, access, checker::Role::kUncachedStore);
     if ((flags(access.address) & checker::kGuardsStores) != 0) {
         checker_->check_store(origin, access, value);
@@ -147,7 +148,7 @@ void DataCache::evict(RtlOrigin& origin, DataLine& line) {
     write_back(origin, line, Cause::kWriteBuffer);
 }
 
-void DataCache::evict_for_adversary(RtlOrigin& origin) {
+[[gnu::noinline]] void DataCache::evict_for_adversary(RtlOrigin& origin) {
     for (DataLine* line : adversary_.strike()) {
         if (line->address != kNoLine) {
             evict(origin, *line);

@@ -49,27 +49,22 @@ void MemorySystem::loaded(uint32_t address, uint32_t length) {
     translated_.discard(address, length);
 }
 
-uint32_t MemorySystem::load(RtlOrigin& origin, const Access& access) {
+uint32_t MemorySystem::load_past_cache(const Access& access) {
     if (dmem_.holds(access.address)) {
         return read_big_endian(dmem_.at(access.address), access.size);
-    }
-    if (!ideal_) {
-        return dcache_.load(origin, access);
     }
     grant_page(access);
     return read_big_endian(dram_.bytes + access.address, access.size);
 }
 
-void MemorySystem::store(RtlOrigin& origin, const Access& access, uint32_t value) {
+void MemorySystem::store_past_cache(const Access& access, uint32_t value) {
     if (dmem_.holds(access.address)) {
         write_big_endian(dmem_.at(access.address), access.size, value);
-    } else if (!ideal_) {
-        dcache_.store(origin, access, value);
-    } else {
-        write_big_endian(dram_.bytes + access.address, access.size, value);
-        written_without_caches(access.address, access.size);
-        grant_page(access);
+        return;
     }
+    write_big_endian(dram_.bytes + access.address, access.size, value);
+    written_without_caches(access.address, access.size);
+    grant_page(access);
 }
 
 uint8_t MemorySystem::peek(uint32_t address, bool cached) {
@@ -194,13 +189,6 @@ nlohmann::json MemorySystem::report() const {
     report["write_backs"] = dcache_.write_backs();
     bus_.report(report["dram"]);
     return report;
-}
-
-bool MemorySystem::check_filled_line(const RtlOrigin& origin, uint32_t address,
-                                     const uint8_t* line) {
-    const uint32_t length = icache_.line_bytes();
-    const bool changed = translated_.discard_if_changed(address & ~(length - 1), line, length);
-    return (!checker_ || checker_->fetched(origin, address)) && !changed;
 }
 
 void MemorySystem::grant_page(const Access& access) {

@@ -34,6 +34,11 @@ class CacheArray {
 
     Line* find(uint32_t address) {
         Line* set = &lines_[set_of(address) * ways_];
+        if (ways_ == kChipWays) {
+            // The host cannot predict which way hits, so this does not branch on it.
+            Line* line = set + (set[1].address == line_address(address));
+            return line->address == line_address(address) ? line : nullptr;
+        }
         for (uint32_t way = 0; way < ways_; ++way) {
             if (set[way].address == line_address(address)) {
                 return &set[way];
@@ -45,6 +50,9 @@ class CacheArray {
     /// An empty line of the address's set, or else the least recently used.
     Line& victim(uint32_t address) {
         Line* set = &lines_[set_of(address) * ways_];
+        if (ways_ == kChipWays) {
+            return set[set[1].last_use < set[0].last_use];
+        }
         Line* oldest = set;
         for (uint32_t way = 1; way < ways_; ++way) {
             oldest = set[way].last_use < oldest->last_use ? &set[way] : oldest;
@@ -62,6 +70,8 @@ class CacheArray {
     std::vector<Line>& lines() { return lines_; }
 
   private:
+    static constexpr uint32_t kChipWays = 2;
+
     uint32_t ways_, line_bytes_, line_shift_, set_mask_;
     std::vector<Line> lines_;
     uint64_t uses_ = 0;

@@ -64,15 +64,13 @@ class DramTiming {
         }
         Bank& bank = bank_of(address);
         const uint32_t row = address >> row_shift_;
-        if (bank.row == row) {
-            return at;
-        }
-        if (bank.row != kNoRow) {
-            at = std::max(at, bank.precharge_from) + precharge_;
-        }
+        // Masks in place of branches, which the host would often mispredict.
+        const Ticks changes = -Ticks{bank.row != row};
+        const Ticks was_open = -Ticks{bank.row != kNoRow};
+        const Ticks closing = std::max(at, bank.precharge_from) - at + precharge_;
         bank.row = row;
-        ++state_.row_changes;
-        return at + activate_;
+        state_.row_changes += changes & 1;
+        return at + (changes & (activate_ + (was_open & closing)));
     }
 
     Ticks refresh(Ticks at);

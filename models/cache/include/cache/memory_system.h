@@ -33,8 +33,16 @@ class MemorySystem {
     [[nodiscard]] bool holds_data(uint32_t address) const {
         return dram_.holds(address) || dmem_.holds(address);
     }
-    uint32_t load(RtlOrigin& origin, const Access& access);
-    void store(RtlOrigin& origin, const Access& access, uint32_t value);
+    uint32_t load(RtlOrigin& origin, const Access& access) {
+        return is_past_cache(access) ? load_past_cache(access) : dcache_.load(origin, access);
+    }
+    void store(RtlOrigin& origin, const Access& access, uint32_t value) {
+        if (is_past_cache(access)) {
+            store_past_cache(access, value);
+        } else {
+            dcache_.store(origin, access, value);
+        }
+    }
     /// What a load would get, at no cost and with no effect.
     uint8_t peek(uint32_t address, bool cached);
 
@@ -50,7 +58,14 @@ class MemorySystem {
     /// Returns false if the line was translated from other bytes than it now holds.
     bool fetch(RtlOrigin& origin, uint32_t address) {
         const uint8_t* filled = icache_.fetch(origin, address);
-        return filled == nullptr || check_filled_line(origin, address, filled);
+        if (filled == nullptr) {
+            return true;
+        }
+        const uint32_t length = icache_.line_bytes();
+        const uint32_t line = address & ~(length - 1);
+        const bool changed = !translated_.is_unchanged(line, filled, length) &&
+                             translated_.discard_if_changed(line, filled, length);
+        return (!checker_ || checker_->fetched(origin, address)) && !changed;
     }
     /// Whether a translation of this word has to call check_fetch(), after any fetch().
     [[nodiscard]] bool is_suspect_code(uint32_t address) const {
@@ -93,7 +108,11 @@ class MemorySystem {
     static constexpr uint32_t kImemBytes = 16 * 1024;
     static constexpr uint32_t kDmemBytes = 8 * 1024;
 
-    bool check_filled_line(const RtlOrigin& origin, uint32_t address, const uint8_t* line);
+    [[nodiscard]] bool is_past_cache(const Access& access) const {
+        return ideal_ || dmem_.holds(access.address);
+    }
+    uint32_t load_past_cache(const Access& access);
+    void store_past_cache(const Access& access, uint32_t value);
     void grant_page(const Access& access);
     void written_without_caches(uint32_t address, uint32_t length);
     void fill_imem(RtlOrigin& origin);

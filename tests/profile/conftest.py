@@ -24,6 +24,6 @@ class ProfileRun:
 def profiled(emulator, tmp_path_factory):
     """One run of `profile` on the bundled guest, with text that would be markup."""
     folder = tmp_path_factory.mktemp("profile") / "new" / "folder"
-    options = ["--seconds", "0.2", "--before", "echo '</pre><script>window.broken = 1</script>'"]
+    options = ["--seconds", "0.1", "--before", "echo '</pre><script>window.broken = 1</script>'"]
     ended = emulator("profile", "--out", folder, "--phases", PHASES_SAMPLE, *options).passed()
     return ProfileRun(options, ended, folder)

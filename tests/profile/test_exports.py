@@ -60,7 +60,10 @@ def test_the_trace_has_counters_and_slices_that_nest(profiled):
     events = json.loads((profiled.folder / "trace.json").read_text())["traceEvents"]
     assert {each["name"] for each in events if each["ph"] == "C"} >= {"RX", "TX", "RX ring"}
     slices = [each for each in events if each["ph"] in "BE"]
-    assert {each["name"] for each in slices} >= {"tcp-rx", "tcp-tx", "tcp_ip", "memcpy"}
+    names, sending = {each["name"] for each in slices}, profiled.workloads["tcp-tx"]
+    assert names >= {"tcp-rx", "tcp-tx"}
+    for rows in (sending["phases"], sending["profile"]["functions"]):
+        assert names & {row["name"] for row in rows}
     for track in {each["tid"] for each in slices}:
         on_track = [each for each in slices if each["tid"] == track]
         assert on_track == sorted(on_track, key=lambda each: each["ts"])

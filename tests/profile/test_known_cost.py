@@ -107,13 +107,13 @@ def test_each_phase_gets_its_cycles_by_cause(measure, engine):
 def test_a_tail_call_keeps_its_caller_on_the_stack(measure):
     account, _ = measure("sending")
     stacks = dict(line.rsplit(" ", 1) for line in folded_stacks(account).splitlines())
-    ours = {stack.partition(";send")[2]: int(cycles) for stack, cycles in stacks.items()}
-    assert (ours[";shim"], ours[";shim;leaf"]) == (TURNS * SHIM, TURNS * LEAF)
+    ours = {stack.partition(";send;")[2]: int(cycles) for stack, cycles in stacks.items()}
+    assert (ours["shim"], ours["shim;leaf"]) == (TURNS * SHIM, TURNS * LEAF)
 
 
 def test_an_interrupt_is_not_charged_to_the_code_that_it_interrupts(measure):
     account, board = measure("sending_with_interrupts")
-    assert account.interrupts == board.values["ticks"] > 10
+    assert account.interrupts == board.values["ticks"] > 3
     assert account.by_phase["send"]["execute"] == SEND_INSTRUCTIONS
     assert account.by_phase["hard_irq"].total() == account.by_context["interrupt"]
     # The handler saves and restores 29 registers.

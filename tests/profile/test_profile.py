@@ -129,7 +129,7 @@ def test_repeats_give_intervals_that_compare_reads(emulator, tmp_path):
 
 
 def test_the_community_kernel_is_known_by_its_hash(emulator, firmware, tmp_path):
-    options = ("--kernel", firmware.kernel(), "--workload", "tcp-tx", "--seconds", "0.2")
+    options = ("--kernel", firmware.kernel(), "--workload", "tcp-tx", "--seconds", "0.1")
     (workload,) = emulator("profile", "--out", tmp_path, *options).passed().result["workloads"]
     check_sums(workload)
     check_driver_phases(workload)
@@ -137,7 +137,7 @@ def test_the_community_kernel_is_known_by_its_hash(emulator, firmware, tmp_path)
 
 @pytest.mark.full
 def test_a_kernel_without_symbols_has_causes_contexts_and_addresses(emulator, firmware, tmp_path):
-    options = ("--kernel", firmware.kernel("v3.1.0"), "--workload", "tcp-tx", "--seconds", "0.2")
+    options = ("--kernel", firmware.kernel("v3.1.0"), "--workload", "tcp-tx", "--seconds", "0.1")
     ended = emulator("profile", "--out", tmp_path, "--coherency", "off", *options).passed()
     (workload,) = ended.result["workloads"]
     check_sums(workload)

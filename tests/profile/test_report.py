@@ -73,7 +73,7 @@ def test_the_flame_graph_zooms_and_finds(page):
     assert box.bounding_box()["width"] == pytest.approx(whole, abs=1)
     graph.locator("[title^='all:']").click()
     assert box.bounding_box()["width"] < whole / 2
-    page.locator("#tcp-tx input").fill("start_xmit")
+    page.locator("#tcp-tx input").fill("e_start_xmit")
     assert set(graph.locator("> :not(.dim)").all_text_contents()) == {"rtl8196e_start_xmit"}
     page.locator("#tcp-tx input").fill("")
 

@@ -43,16 +43,29 @@ class Sample:
 class WindowObserver(Protocol):
     """Follows the window, whose edges are known only one sleep after they have passed."""
 
-    def open(self) -> None: ...
+    def mark(self) -> None:
+        """The window may start or end now."""
 
     def sleep(self, delay_ns: int, purpose: str) -> None:
         """Let exactly that much time pass."""
 
-    def forget_all_but_last_sleep(self) -> None: ...
+    def start_at_mark(self) -> None:
+        """A later call moves the start."""
 
-    def forget_last_sleep(self) -> None: ...
+    def end_at_mark(self) -> None: ...
 
-    def close(self) -> None: ...
+
+class _NoObserver:
+    def __init__(self, testbed: Testbed) -> None:
+        self._testbed = testbed
+
+    def mark(self) -> None:
+        pass
+
+    def sleep(self, delay_ns: int, purpose: str) -> None:
+        self._testbed.sleep(delay_ns, self._testbed.board, purpose)
+
+    start_at_mark = end_at_mark = mark
 
 
 def observe_window(
@@ -63,40 +76,37 @@ def observe_window(
     observer: WindowObserver | None = None,
 ) -> Sample:
     """Run from the launch of the clients until their data has stopped."""
+    observer = observer or _NoObserver(testbed)
 
     def sample_after(delay_ns: int) -> Sample:
-        purpose = f"finish {workload.name}"
-        if observer:
-            observer.sleep(delay_ns, purpose)
-        else:
-            testbed.sleep(delay_ns, testbed.board, purpose)
+        observer.sleep(delay_ns, f"finish {workload.name}")
         return _sample(testbed, workload)
 
     launch = start = latest = _sample(testbed, workload)
-    if observer:
-        observer.open()
+    observer.mark()
+    observer.start_at_mark()
     give_up = testbed.now + _START_PATIENCE
     while (latest - launch).octets < _START_BYTES and testbed.now < give_up and is_running():
+        observer.mark()
         start, latest = latest, sample_after(_START_TICK)
     if (latest - launch).octets < _START_BYTES:
         start = launch
-    elif observer:
-        observer.forget_all_but_last_sleep()
+    else:
+        observer.start_at_mark()
 
     nominal_end = testbed.now + duration_ns
     while testbed.now < nominal_end and is_running():
         latest = sample_after(min(nominal_end - testbed.now, 100 * MILLISECOND))
 
     # The sender's buffers have yet to drain.
+    observer.mark()
     while testbed.now < nominal_end + _END_PATIENCE and is_running():
         following = sample_after(_END_TICK)
         if following.frames == latest.frames:
-            if observer:
-                observer.forget_last_sleep()
             break
         latest = following
-    if observer:
-        observer.close()
+        observer.mark()
+    observer.end_at_mark()
     return latest - start
 
 

@@ -58,7 +58,8 @@ def function_entries(kernel: KernelImage) -> set[int]:
                 entries.add(KERNEL_START | (word & _JUMP_FIELD) << 2)
             elif word >> 15 == _GROWS_STACK and _is_jump(words[index - 2]):
                 entries.add(KERNEL_START + segment.address + 4 * index)
-    return entries
+    # Small numbers in the data look like calls of the vectors.
+    return {entry for entry in entries if entry >= KERNEL_START + len(_VECTORS) * _VECTOR_BYTES}
 
 
 def _is_jump(word: int) -> bool:
@@ -86,12 +87,13 @@ class CodeMap:
 
     def _find_function(self, address: int) -> Function:
         symbol = self.symbols.at(address)
+        entry = self._entries[bisect.bisect_right(self._entries, address) - 1]
+        start = symbol.start if symbol else entry
         vector = (address - KERNEL_START) // _VECTOR_BYTES
-        if 0 <= vector < len(_VECTORS) and (not symbol or symbol.start == KERNEL_START):
+        if 0 <= vector < len(_VECTORS) and start <= KERNEL_START:
             return Function(_VECTORS[vector], KERNEL_START + vector * _VECTOR_BYTES)
         if symbol:
-            return Function(symbol.name, symbol.start)
-        start = self._entries[bisect.bisect_right(self._entries, address) - 1]
+            return Function(symbol.name, start)
         if address - start >= _LONGEST_FUNCTION:
             start = address - address % _PAGE_BYTES
         return Function(f"{USER_PREFIX if start < KERNEL_START else ''}{start:#010x}", start)

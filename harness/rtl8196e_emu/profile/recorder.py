@@ -12,9 +12,10 @@ from .raw import RawProfile
 _TIMELINE_POINTS = 100
 # Shorter steps would show the driver's batches, and not its rate.
 _SHORTEST_STEP = 10 * MILLISECOND
-# Long enough for a deferred poll and the frames around it.
-EXCERPT_NS = 2 * MILLISECOND
-EXCERPT_STEP_NS = 4000
+# Each sample takes a pause, so a short workload gets a short excerpt.
+EXCERPT_STEP_NS = 2000
+_EXCERPT_FRACTION = 1000
+_LONGEST_EXCERPT = 3 * MILLISECOND
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class StackSample(NamedTuple):
 
 
 class Recorder:
-    """A `WindowObserver`. After `close`, its attributes cover the window and nothing else."""
+    """A `WindowObserver`. In the end its attributes cover the window and nothing else."""
 
     def __init__(self, testbed: Testbed, duration_ns: int, *, with_excerpt: bool) -> None:
         self.raw = RawProfile()
@@ -45,18 +46,36 @@ class Recorder:
         self._testbed = testbed
         self._machine = testbed.board.machine
         self._step_ns = max(_SHORTEST_STEP, duration_ns // _TIMELINE_POINTS)
-        self._excerpt_delay_ns = duration_ns // 2 if with_excerpt else None
+        self._excerpt_delay_ns = duration_ns // 2
+        self._excerpt_ns = (
+            min(duration_ns // _EXCERPT_FRACTION, _LONGEST_EXCERPT) if with_excerpt else 0
+        )
         self._excerpt_times = range(0)
-        self._latest: Mapping[str, Any] | None = None
-        self._previous_end = self._latest_end = self._snapshot()
+        self._marked = self._snapshot()
 
-    def open(self) -> None:
-        self._machine.request({"op": "profile"})
-        self._previous_end = self._latest_end = self._snapshot()
-        self.timeline = [self._latest_end]
+    def mark(self) -> None:
+        # What the emulator has counted so far lies on one side of the edge.
+        counted = self._machine.request({"op": "profile"})
+        if self.timeline:
+            self.raw.add(counted)
+        self._marked = self._snapshot()
+
+    def start_at_mark(self) -> None:
+        start = self._marked
+        self.raw = RawProfile()
+        self.timeline = [start, *(each for each in self.timeline if each.ns > start.ns)]
+        self.excerpt = []
+        first = start.ns + self._excerpt_delay_ns
+        self._excerpt_times = range(first, first + self._excerpt_ns, EXCERPT_STEP_NS)
+
+    def end_at_mark(self) -> None:
+        end = self._marked
+        # The last step takes the remainder, which alone would be too short for a mean.
+        inner = [each for each in self.timeline[1:] if each.ns + self._step_ns // 2 < end.ns]
+        self.timeline = [self.timeline[0], *inner, end]
+        self.excerpt = [sample for sample in self.excerpt if sample.ns <= end.ns]
 
     def sleep(self, delay_ns: int, purpose: str) -> None:
-        self._keep_latest()
         end = self._testbed.now + delay_ns
         while (now := self._testbed.now) < end:
             next_point = self.timeline[-1].ns + self._step_ns
@@ -68,32 +87,6 @@ class Recorder:
                 self.excerpt.append(StackSample(pause.ns, pause.stack, pause.pc))
             if pause.ns >= next_point:
                 self.timeline.append(self._snapshot())
-        self._latest = self._machine.request({"op": "profile"})
-        self._previous_end, self._latest_end = self._latest_end, self._snapshot()
-
-    def forget_all_but_last_sleep(self) -> None:
-        start = self._previous_end
-        self.raw = RawProfile()
-        self.timeline = [start, *(each for each in self.timeline if each.ns > start.ns)]
-        if self._excerpt_delay_ns is not None:
-            first = start.ns + self._excerpt_delay_ns
-            self._excerpt_times = range(first, first + EXCERPT_NS, EXCERPT_STEP_NS)
-
-    def forget_last_sleep(self) -> None:
-        self._latest, self._latest_end = None, self._previous_end
-
-    def close(self) -> None:
-        self._keep_latest()
-        end = self._latest_end
-        # The last step takes the remainder, which alone would be too short for a mean.
-        inner = [each for each in self.timeline[1:] if each.ns + self._step_ns // 2 < end.ns]
-        self.timeline = [self.timeline[0], *inner, end]
-        self.excerpt = [sample for sample in self.excerpt if sample.ns <= end.ns]
-
-    def _keep_latest(self) -> None:
-        if self._latest:
-            self.raw.add(self._latest)
-        self._latest = None
 
     def _snapshot(self) -> Snapshot:
         pause, report = self._machine.pause, self._machine.report()

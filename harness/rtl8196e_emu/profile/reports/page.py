@@ -63,7 +63,7 @@ def html_report(result: Result, workloads: Mapping[str, Profiled], warnings: Seq
 def _workload(profiled: Profiled) -> dict[str, object]:
     tables = ProfileTables(profiled.result)
     timeline = tables.profile.timeline
-    plots = (("Ethernet bytes moved, Mbit/s", "mbit_s"), ("Ring slots in use", "ring_occupancy"))
+    plots = (("Throughput with headers, Mbit/s", "mbit_s"), ("Ring slots in use", "ring_occupancy"))
     return {
         "result": profiled.result,
         "profile": tables.profile,

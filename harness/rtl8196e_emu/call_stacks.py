@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from .machine import Machine
-from .symbols import Symbols
+from .symbols import Symbols, source_name
 
 
 @dataclass(frozen=True)
@@ -40,6 +40,9 @@ def frames_at(symbols: Symbols, address: int) -> list[Frame]:
     if not location.symbol:
         return [Frame(pc)]
     *inlined, own = location.source or [None]
+    # GCC splits some functions, and then inlines the rest into their own head.
+    while inlined and inlined[-1] and inlined[-1].function == source_name(location.symbol.name):
+        own = inlined.pop()
     file, line = (own.file, own.line) if own else (None, None)
     return [
         *(Frame(pc, at.function, file=at.file, line=at.line, inlined=True) for at in inlined if at),

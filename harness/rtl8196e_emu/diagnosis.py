@@ -39,6 +39,8 @@ def _judge_findings(session: Session, policy: Policy, result: Result) -> None:
     if failing := policy.failing(result.findings):
         message = f"{counted(len(failing), 'new coherency finding')}: {headline(failing[0])}"
         message += ", ..." * (len(failing) > 1)
-        console = result.error.console if result.error else []
-        result.fail(Status.COHERENCY, Failure(message, console))
         terminal.tell_error(message)
+        failure = Failure(message)
+        if symptom := result.error:
+            failure = Failure(f"{message}; also: {symptom.message}", symptom.console)
+        result.fail(Status.COHERENCY, failure)

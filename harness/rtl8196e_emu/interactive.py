@@ -28,6 +28,19 @@ _LOGIN = r"printf '\002'; sh -l; printf '\006\002\006\002\006'"
 def interact(session: Session) -> None:
     """Give the user a shell, until it exits, the board halts or the user escapes."""
     testbed, board = session.testbed, session.testbed.board
+    _log_in(session)
+    try:
+        with _raw_terminal(), contextlib.suppress(GuestHaltedError):
+            if not _converse(session):
+                board.health.undisturbed_until_ns = 0
+                board.machine.type(b"\nexit\n")
+                testbed.wait_for(board, _LOGOUT, "finish its input")
+    finally:
+        terminal.relay(b"\n")
+
+
+def _log_in(session: Session) -> None:
+    testbed, board = session.testbed, session.testbed.board
     session.board.type_line(_LOGIN)
     testbed.wait_for(board, b"\x02", "start a shell")
     board.console.skip_past(b"\x02")
@@ -37,14 +50,6 @@ def interact(session: Session) -> None:
     # A user may look at an oops, or edit with the echo off.
     board.health.oops_is_fatal = False
     board.health.undisturbed_until_ns = math.inf
-    try:
-        with _raw_terminal(), contextlib.suppress(GuestHaltedError):
-            if not _converse(session):
-                board.health.undisturbed_until_ns = 0
-                board.machine.type(b"\nexit\n")
-                testbed.wait_for(board, _LOGOUT, "finish its input")
-    finally:
-        terminal.relay(b"\n")
 
 
 def _converse(session: Session) -> bool:
@@ -65,7 +70,10 @@ def _converse(session: Session) -> bool:
         if testbed.timeout_ns and testbed.now >= testbed.timeout_ns:
             raise testbed.timeout(board, "leave its shell")
         started_ns, started = testbed.now, time.monotonic()
+        reboots = board.reboots
         testbed.advance(started_ns + _TICK, {board: [_LOGOUT]})
+        if board.reboots != reboots:
+            _log_in(session)
         due = started + (testbed.now - started_ns) / SECOND
     return True
 

@@ -116,6 +116,7 @@ class Session:
 
     def _reboot(self) -> None:
         self.board.wait_for_boot()
+        self.testbed.board.console.mirror = None
         self._begin_network(self.board)
         self._finish_boards_network()
 

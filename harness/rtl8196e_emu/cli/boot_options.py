@@ -200,7 +200,7 @@ def _plan(given: _Given) -> Plan:
         "--write-known-findings": given.write_known_findings,
     }
     inputs = (given.kernel, given.symbols, *given.configs, *given.known_findings)
-    sources = (path for path in given.driver.rglob("*.[ch]")) if given.driver else ()
+    sources = [path for path in outputs.values() if path and _is_source_in(given.driver, path)]
     return Plan(
         _board(given, policy),
         given.seed,
@@ -211,6 +211,11 @@ def _plan(given: _Given) -> Plan:
         variant=variant,
         watches=given.watches,
     )
+
+
+def _is_source_in(driver: Path | None, path: Path) -> bool:
+    is_source = path.suffix in (".c", ".h") or path.name in ("Makefile", "Kbuild", "Kconfig")
+    return bool(driver and is_source and path.resolve().is_relative_to(driver.resolve()))
 
 
 def _board(given: _Given, policy: Policy) -> Board:

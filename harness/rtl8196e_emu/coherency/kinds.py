@@ -16,7 +16,7 @@ class Kind:
     got: str
     expected: str
     advice: str
-    is_always_hazard: bool = False
+    summary_fits_hazard: bool = False
 
 
 KINDS = {
@@ -53,7 +53,7 @@ KINDS = {
         "in the cache",
         "a write-back and invalidate before the first uncached access, as "
         "dma_alloc_coherent() does",
-        is_always_hazard=True,
+        summary_fits_hazard=True,
     ),
     "stale-fetch": Kind(
         "The CPU ran an instruction older than the last store to it.",
@@ -66,27 +66,28 @@ KINDS = {
         "in DRAM",
         "in the cache",
         "a write-back, then dma_wmb(), before the owner bit is set",
-        is_always_hazard=True,
+        summary_fits_hazard=True,
     ),
     "owned-write": Kind(
         "The CPU stored into memory that the switch owned.",
         "the CPU stored",
         "there before",
         "a wait for the slot to come back, or the store before dma_wmb() and the owner bit",
-        is_always_hazard=True,
+        summary_fits_hazard=True,
     ),
     "stray-dma": Kind(
         "The switch accessed memory that no driver had given it.",
         "got",
         "expected",
         "a valid DMA address in the descriptor: big-endian, and from dma_map_single()",
+        summary_fits_hazard=True,
     ),
     "padding-leak": Kind(
         "A short frame was padded with old memory.",
         "the padding",
         "expected",
         "skb_put_padto(skb, ETH_ZLEN) before the frame is mapped",
-        is_always_hazard=True,
+        summary_fits_hazard=True,
     ),
 }
 

@@ -46,7 +46,7 @@ def format_site(site: Site, details: str = "") -> list[str]:
 def format_finding(finding: Finding) -> str:
     kind = KINDS[finding.kind]
     summary = kind.summary
-    if finding.severity == HAZARD and not kind.is_always_hazard:
+    if finding.severity == HAZARD and not kind.summary_fits_hazard:
         summary = f"Only luck prevented this: {summary[0].lower()}{summary[1:]}"
     place = finding.location or finding.variable
     lines = [RULE, f"BUG: {headline(finding)}", "", *textwrap.wrap(summary, len(RULE))]

@@ -7,13 +7,18 @@ import subprocess
 
 from markdown_it import MarkdownIt
 
+from rtl8196e_emu.coherency.findings import Finding, Site
+from rtl8196e_emu.parameters import catalogue
 from rtl8196e_emu.profile.account import Account
 from rtl8196e_emu.profile.code_map import CodeMap
 from rtl8196e_emu.profile.phases import Phases
 from rtl8196e_emu.profile.raw import RawProfile
 from rtl8196e_emu.profile.reports.callgrind import callgrind
+from rtl8196e_emu.profile.reports.page import html_report
 from rtl8196e_emu.profile.reports.stacks import folded_stacks
 from rtl8196e_emu.profile.reports.table import Row, Table
+from rtl8196e_emu.profile.reports.text import markdown_report
+from rtl8196e_emu.result import Result
 from rtl8196e_emu.symbols import Symbol, Symbols
 
 MARKUP = "<b>|*a* _b_ `c` [d](e) ![f](g) &amp; \\"
@@ -95,3 +100,14 @@ def test_text_stays_text_in_tables():
     assert [cell[0].content for cell in cells][:4] == ["name", "cycles", MARKUP, "1"]
     assert len(cells) == 6
     assert table.as_text().splitlines()[2].startswith("\\x1b[2J\\n# x")
+
+
+def test_reports_show_findings_and_the_parameters_that_void_the_known_error():
+    site = Site("store", "0x80001000", "<b>xmit")
+    finding = Finding(kind="dma-read-stale", severity="corruption", address="0x1000", sites=[site])
+    parameters = catalogue().resolve({"cpu.mhz": 380})
+    result = Result(images={}, seed=0, timing="cycle", parameters=parameters, findings=[finding])
+    for page in (html_report(result, {}, []), MarkdownIt().render(markdown_report(result, {}))):
+        assert "dma-read-stale" in page
+        assert "store &lt;b&gt;xmit" in page
+        assert "other values of cpu.mhz." in page

@@ -76,6 +76,10 @@ def test_a_user_adds_and_extends_phases(profiled):
     assert phases["gso"]["parent"] == "tcp_ip"
     assert phases["gso"]["cycles"] > functions["skb_segment"]["cycles"] > 0
     assert phases["vector"]["cycles"] == functions["[exception vector]"]["cycles"]
+    assert "rtl8196e_tx_take_oldest" not in functions
+    assert 0 < phases["take_oldest"]["cycles"] < phases["tx_reclaim"]["cycles"]
+    assert profiled.ended.stderr.count("found no function") == 1
+    assert "phase take_oldest: found no function no_such_function" in profiled.ended.stderr
     copying = functions["memcpy"]["cycles"] + functions["memset"]["cycles"]
     assert phases["copy"]["cycles"] >= copying
 

@@ -147,12 +147,14 @@ def _statistics(account: Account, start: Snapshot, end: Snapshot, frames: int) -
 
 def _point(earlier: Snapshot, later: Snapshot, origin_ns: int) -> TimelinePoint:
     port = _increase(earlier.switch["cpu_port"], later.switch["cpu_port"])
+    # TX DMA fills the packet buffer in bursts, faster than the wire.
+    wire = _increase(earlier.switch["wire"], later.switch["wire"])
     ns = later.ns - earlier.ns
     idle = (later.idle_cycles - earlier.idle_cycles) / (later.cycles - earlier.cycles or 1)
     return TimelinePoint(
         seconds=(later.ns - origin_ns) / SECOND,
         rx_mbit_s=round(8000 * port["rx_bytes"] / ns, 3),
-        tx_mbit_s=round(8000 * port["tx_bytes"] / ns, 3),
+        tx_mbit_s=round(8000 * wire["tx_bytes"] / ns, 3),
         busy_percent=round(100 * (1 - idle), 2),
         rx_ring_occupancy=_occupancy(earlier, later, "rx"),
         tx_ring_occupancy=_occupancy(earlier, later, "tx"),

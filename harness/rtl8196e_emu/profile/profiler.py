@@ -18,6 +18,8 @@ from .figures import with_figures
 from .phases import Phases
 from .recorder import Recorder, StackSample
 
+_DRIVER_PHASES = ("start_xmit", "napi_poll")
+
 
 def with_profiling(board: Board) -> Board:
     """The same board, with an emulator that counts its cycles."""
@@ -67,6 +69,10 @@ class Profiler:
         names = {symbol.name for symbol in symbols.all if symbol.is_code} | self._inlined_names
         if not symbols:
             yield "the kernel has no symbols, so most phases stay empty; see --symbols"
+        for phase in _DRIVER_PHASES if symbols else ():
+            rules = [rule for rule in self._phases.rules if rule.phase == phase]
+            if not any(rule.addresses or any(map(rule.matches, names)) for rule in rules):
+                yield f"found no function for phase {phase}; name your driver's with --phases"
         for rule in self._phases.rules:
             if rule.user_file and rule.pattern and not any(map(rule.matches, names)):
                 yield f"{rule.user_file}: phase {rule.phase}: found no function {rule.pattern}"

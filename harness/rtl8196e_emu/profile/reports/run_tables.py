@@ -3,7 +3,7 @@
 
 from ...parameters import catalogue, format_value
 from ...result import Result
-from ...validate.report import KNOWN_ERROR_FILE, Document, known_error
+from ...validate.report import known_error
 from .table import Row, Table
 
 _ERROR_HEADINGS = ("Measurement", "quantity", "role", "model", "silicon", "unit", "error")
@@ -39,7 +39,7 @@ def known_error_table() -> Table:
                 "-" if row["error_percent"] is None else f"{row['error_percent']:+.1f}%",
             ]
         )
-        for row in _known()["rows"]
+        for row in known_error()["rows"]
     ]
     return Table(_ERROR_HEADINGS, rows, [1, 2, 5])
 
@@ -47,7 +47,7 @@ def known_error_table() -> Table:
 def known_error_summary(result: Result) -> str:
     if result.timing == "ideal":
         return "This run had ideal timing, so its cycles say nothing about silicon."
-    known = _known()
+    known = known_error()
     text: str = known["summary"]
     others = [
         name
@@ -55,12 +55,6 @@ def known_error_summary(result: Result) -> str:
         if value != known["parameters"].get(name, value) and not name.startswith("emulator.")
     ]
     return f"{text} That was found with other values of {', '.join(others)}." if others else text
-
-
-def _known() -> Document:
-    if KNOWN_ERROR_FILE.exists():
-        return known_error()
-    return {"summary": "The model's error is not on record.", "parameters": {}, "rows": []}
 
 
 def _figure(value: float | None) -> str:

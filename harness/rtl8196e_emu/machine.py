@@ -51,6 +51,9 @@ class Setup:
     pcap: Path | IO[bytes] | None = None
     # Further keys of the set-up file.
     extras: Mapping[str, object] = field(default_factory=dict)
+    # Values of QEMU's -plugin, and the file for what the plugins print.
+    plugins: Sequence[str] = ()
+    plugin_log: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -122,9 +125,13 @@ class Machine:
             command = [str(qemu), "-M", f"rtl8196e,setup={setup_path},control-fd={control_fd}"]
             command += ["-nodefaults", "-display", "none"]
             if setup.flash is not None:
-                command += ["-drive", f"if=mtd,format=raw,file={store(setup.flash)}"]
+                command += ["-drive", f"if=mtd,format=raw,readonly=on,file={store(setup.flash)}"]
             if setup.parameters.get("emulator.one_instruction_per_block"):
                 command += ["-accel", "tcg,one-insn-per-tb=on"]
+            for plugin in setup.plugins:
+                command += ["-plugin", plugin]
+            if setup.plugin_log:
+                command += ["-d", "plugin", "-D", str(setup.plugin_log)]
             try:
                 # Its own process group keeps the terminal's Ctrl-C for us, who end it in order.
                 return subprocess.Popen(

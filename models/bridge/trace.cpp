@@ -99,7 +99,8 @@ void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int tim
 }
 
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles) {
-    profile->wait(origin->stack, origin->pc, idle ? kIdle : kMultiplyDivide, cycles);
+    // A sleep comes in as many parts as the host's pauses cut it into.
+    profile->wait(origin->stack, origin->pc, idle ? kIdle : kMultiplyDivide, cycles, idle ? 0 : 1);
 }
 
 const char* rtl_profile_take() {

@@ -15,16 +15,20 @@ CASES = [
 ]
 
 
+def limit(case):
+    return 100 * SECOND if "chip_erase" in case else SECOND
+
+
 @pytest.mark.parametrize("case", CASES)
 def test_case(start, case):
-    start(case).finish()
+    start(case).finish(limit(case))
 
 
 @pytest.mark.full
 @pytest.mark.parametrize("case", CASES)
 def test_case_is_the_same_on_every_engine(start, case):
     first, *others = (
-        start(case, parameters=engine, seed=1).finish().run_until(SECOND).state()
+        start(case, parameters=engine, seed=1).finish(limit(case)).run_until(limit(case)).state()
         for engine in ENGINES.values()
     )
     assert others == [first] * len(others)
@@ -35,7 +39,7 @@ def test_case_is_the_same_on_every_engine(start, case):
     "case", [case for case in CASES if not case.startswith(("code_cache.", "data_cache."))]
 )
 def test_case_with_ideal_timing(start, case):
-    start(case, timing="ideal").finish()
+    start(case, timing="ideal").finish(limit(case))
 
 
 @pytest.mark.parametrize(

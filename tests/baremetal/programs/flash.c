@@ -145,6 +145,22 @@ CASE(writing_needs_the_enable_each_time) {
     CHECK_EQ(status(), 0);
 }
 
+CASE(a_busy_flash_ignores_commands) {
+    command(WRITE_ENABLE);
+    begin_at(ERASE_4K, AT);
+    deselect();
+    command(WRITE_ENABLE);
+    CHECK_EQ(status(), BUSY);
+    finish_writing();
+    CHECK_EQ(status(), 0);
+}
+
+CASE(there_is_no_four_byte_address_mode) {
+    program_word(AT, 0x01020304);
+    command(0xb7);
+    CHECK_EQ(read_word(AT), 0x01020304);
+}
+
 CASE(programming_only_clears_bits) {
     program_word(AT, 0xff00f0aa);
     program_word(AT, 0x0ff0ff55);

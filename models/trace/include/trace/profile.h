@@ -21,10 +21,10 @@ class Profile {
         runs_[{stack, pc, instructions}] += times;
     }
 
-    void wait(Stack stack, uint32_t pc, unsigned cause, uint64_t cycles) {
+    void wait(Stack stack, uint32_t pc, unsigned cause, uint64_t cycles, unsigned events = 1) {
         Wait& wait = waits_[{stack, pc, cause + 1}];
         wait.cycles += cycles;
-        ++wait.events;
+        wait.events += events;
     }
 
     void enter(Stack stack) {

@@ -15,7 +15,6 @@
 #include "qobject/qlist.h"
 #include "qobject/qnum.h"
 #include "qobject/qstring.h"
-#include "system/block-backend.h"
 #include "hw/rlx/control.h"
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(QObject, qobject_unref_impl)
@@ -311,11 +310,27 @@ static void perform(Request *r, Error **errp)
     error_setg(errp, "a request must be a JSON object with a known op");
 }
 
-/* QEMU's own shutdown would wait for this very thread to stop. */
+/* QEMU's own shutdown would wait for the vCPU. Nothing is left to write. */
 static G_NORETURN void leave(void)
 {
-    blk_drain_all();
     _exit(0);
+}
+
+static void *await_hangup(void *opaque)
+{
+    Rtl8196eMachine *m = opaque;
+    GPollFD socket = { .fd = m->control_fd };
+
+    RETRY_ON_EINTR(g_poll(&socket, 1, -1));
+    leave();
+}
+
+void rlx_control_exit_on_hangup(Rtl8196eMachine *m)
+{
+    QemuThread thread;
+
+    qemu_thread_create(&thread, "hangup", await_hangup, m,
+                       QEMU_THREAD_DETACHED);
 }
 
 static void send_reply(Rtl8196eMachine *m, QDict *reply, const char *members)

@@ -5,7 +5,6 @@
  */
 
 #include "qemu/osdep.h"
-#include <sys/prctl.h>
 #include "qapi/error.h"
 #include "qemu/error-report.h"
 #include "qemu/main-loop.h"
@@ -329,8 +328,7 @@ static void rtl8196e_init(MachineState *machine)
         error_report("the machine needs setup=FILE and control-fd=SOCKET");
         exit(1);
     }
-    /* A linked machine could otherwise wait for its partner for ever. */
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    rlx_control_exit_on_hangup(m);
 
     m->setup = setup = setup_read(m->setup_path, &json);
     m->random = setup_int(setup, "seed", 0, INT64_MAX);

@@ -11,5 +11,7 @@
 
 /* A TimelinePause for a Rtl8196eMachine. Exits when the socket closes. */
 int64_t rlx_control_serve(void *opaque);
+/* Also while it runs, or waits for a partner that has died. */
+void rlx_control_exit_on_hangup(Rtl8196eMachine *m);
 
 #endif

@@ -44,7 +44,7 @@ DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, St
     }
     if (line == nullptr) {
         if (checker_ != nullptr && parameters_.write_through) {
-            checker_->filled(access.address);
+            checker_->filled(origin, access.address);
         } else if (checker_ != nullptr) {
             checker_->store_missed(origin, access);
         }
@@ -133,7 +133,7 @@ DataLine& DataCache::fill(RtlOrigin& origin, uint32_t address) {
     line.address = address;
     copy_line(line.data.data(), dram_.bytes + address, array_.line_bytes());
     if (checker_ != nullptr) {
-        checker_->filled(address);
+        checker_->filled(origin, address);
     }
     return line;
 }

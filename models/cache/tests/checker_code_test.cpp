@@ -54,6 +54,19 @@ TEST_F(StaleFetch, CodeThatWasNeverFetchedNeedsOnlyAWriteBack) {
     EXPECT_EQ(found(), Names{});
 }
 
+TEST_F(StaleFetch, OneCopyLoopIsOneSite) {
+    at(40);
+    for (uint32_t offset = 0; offset < 400; offset += 4) {
+        store(kCached + offset, kNewCode);
+    }
+    for (uint32_t offset = 0; offset < 400; offset += 4) {
+        at(kCached + offset);
+        execute(kBuffer + offset);
+    }
+    EXPECT_EQ(found(), Names{"stale-fetch hazard"});
+    EXPECT_EQ(findings()[0]["count"], 100);
+}
+
 TEST_F(StaleFetch, DataMayShareALineWithCode) {
     execute(kBuffer);
     store_hit(kCached + 4, 1);

@@ -122,6 +122,31 @@ TEST_F(CpuReadStale, IsCorruptionInAResidentLine) {
     EXPECT_EQ(parties(), (Names{"load 40", "dma-write null", "handover 20"}));
 }
 
+TEST_F(CpuReadStale, NamesTheLoadThatUndidTheInvalidate) {
+    at(20);
+    hand_over(kRxSlot, kBuffer, 64);
+    at(60);
+    load(kCached);
+    switch_writes(kBuffer, 60);
+    at(40);
+    load(kCached);
+    EXPECT_EQ(parties(), (Names{"load 40", "dma-write null", "fill 60", "handover 20"}));
+}
+
+TEST_F(CpuReadStale, OnlyAFramesFirstReaderReports) {
+    for (uint32_t frame = 1; frame <= 2; ++frame) {
+        store_hit(kCached, 0);
+        store_hit(kCached + 32, 0);
+        switch_writes(kBuffer, 60, frame);
+        at(40);
+        load(kCached);
+        at(44);
+        load(kCached + 32);
+    }
+    EXPECT_EQ(found(), Names{"cpu-read-stale corruption"});
+    EXPECT_EQ(findings()[0]["count"], 2);
+}
+
 TEST_F(CpuReadStale, IsAHazardAfterALuckyEviction) {
     load(kCached);
     evict(kCached);
@@ -235,6 +260,14 @@ TEST_F(Handover, BytesAreOwnedUntilTheirLastSlotComesBack) {
     store(kUncached + 1400, 1);
     EXPECT_EQ(found(), Names{"owned-write hazard"});
     EXPECT_EQ(findings()[0]["count"], 1);
+}
+
+TEST_F(Handover, CoversADescriptorsFieldsButNotWhatFollows) {
+    hand_over(kTxSlot, kBuffer + 8, 2, Part::kMbuf);
+    store(kUncached + 24, 1);
+    EXPECT_EQ(found(), Names{});
+    store(kUncached + 20, 1, 2);
+    EXPECT_EQ(findings().at(0)["location"]["field"], "buffer size");
 }
 
 TEST_F(Handover, RangesMayLeaveDram) {

@@ -17,12 +17,48 @@ void Checker::check_load(const RtlOrigin& origin, const Access& access, const Da
     const ByteMask stale = mark->stale & mask_of(access);
     const ByteMask wrong = differing(line, stale);
     const Mark::Word& word = mark->first_word(stale);
+    const Severity severity = wrong != 0 ? Severity::kCorruption : Severity::kHazard;
+    const uint32_t reporter = word.reporter[static_cast<unsigned>(severity)];
+    if (reporter == 0) {
+        appoint_reporter(word, severity, origin.pc);
+    } else if (reporter != origin.pc) {
+        return;
+    }
     log_.add(about({Kind::kCpuReadStale,
-                    wrong != 0 ? Severity::kCorruption : Severity::kHazard,
-                    {load, word.dma_write, word.handover},
+                    severity,
+                    {load, word.dma_write, word.fill, word.handover},
                     word.location},
                    address, wrong != 0 ? wrong : stale, wrong != 0 ? line->data.data() : nullptr,
                    in_dram(address)));
+}
+
+// A frame is read from a hundred places, yet one invalidate is missing: its first reader speaks.
+void Checker::appoint_reporter(const Mark::Word& first, Severity severity, uint32_t pc) {
+    constexpr uint32_t kMaxPartBytes = 2048;
+    if (!first.location) {
+        return;
+    }
+    const uint32_t part = first.location->part_address;
+    visit_lines(part, kMaxPartBytes, kMarked, [&](uint32_t line, ByteMask /*bytes*/) {
+        for (Mark::Word& word : marks_.find(line)->words) {
+            uint32_t& reporter = word.reporter[static_cast<unsigned>(severity)];
+            if (reporter == 0 && word.location && word.location->part_address == part) {
+                reporter = pc;
+            }
+        }
+    });
+}
+
+void Checker::note_early_fill(const RtlOrigin& origin, uint32_t line) {
+    if ((flags(line) & kResident) == 0) {
+        early_fills_[line % early_fills_.size()] = {line, origin};
+    }
+}
+
+Party Checker::early_fill(uint32_t line, const Party& handover) const {
+    const EarlyFill& fill = early_fills_[line % early_fills_.size()];
+    const bool since = handover.role != Role::kNobody && fill.origin.cycle >= handover.origin.cycle;
+    return fill.line == line && since ? Party{Role::kFill, fill.origin} : Party{};
 }
 
 void Checker::check_store(const RtlOrigin& origin, const Access& access, uint32_t value) {

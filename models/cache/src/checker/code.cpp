@@ -123,11 +123,15 @@ void Checker::report_fetch(const RtlOrigin& origin, uint32_t address, const uint
         newest[i] = in_cache ? real->data[offset] : *in_dram(address + i);
     }
     const bool wrong = std::memcmp(word, newest.data(), newest.size()) != 0;
-    const Finding finding = about({Kind::kStaleFetch,
-                                   wrong ? Severity::kCorruption : Severity::kHazard,
-                                   {Party{Role::kFetch, origin}, writer}},
-                                  address, byte_mask(0, 4), wrong ? word : nullptr, newest.data());
-    if (curable && is_jump_label(read_big_endian(word, 4), read_big_endian(newest.data(), 4))) {
+    Finding finding = about({Kind::kStaleFetch,
+                             wrong ? Severity::kCorruption : Severity::kHazard,
+                             {Party{Role::kFetch, origin}, writer}},
+                            address, byte_mask(0, 4), wrong ? word : nullptr, newest.data());
+    const bool jump_label =
+        is_jump_label(read_big_endian(word, 4), read_big_endian(newest.data(), 4));
+    // One copy may leave a whole program stale, while one routine patches every label.
+    finding.first_party_is_site = wrong && jump_label;
+    if (curable && jump_label) {
         log_.suspect(finding);
     } else {
         log_.add(finding);

@@ -119,7 +119,9 @@ void Checker::note_dma_write(const Party& dma, const Transfer& transfer) {
             mark.change_words(bytes, [&](Mark::Word& word, uint32_t /*offset*/) {
                 word.dma_write = dma;
                 word.handover = handover_of(transfer.location);
+                word.fill = early_fill(line, word.handover);
                 word.location = transfer.location;
+                word.reporter = {};
             });
         }
     };

@@ -22,7 +22,7 @@ void merge(Finding& first, const Finding& later) {
 }  // namespace
 
 FindingLog::Site FindingLog::site_of(const Finding& finding) {
-    const auto& [first, second, third] = finding.parties;
+    const auto& [first, second, third, fourth] = finding.parties;
     // One ring left running is one bug, whatever the switch then touches.
     const bool old_ring = third.role == Role::kReset;
     int place = -1;
@@ -31,7 +31,8 @@ FindingLog::Site FindingLog::site_of(const Finding& finding) {
                 static_cast<int>(finding.location->part);
     }
     // A reset strikes anywhere, and one routine invalidates for every caller.
-    const bool has_own_pc = first.is_cpu() && first.role != Role::kReset;
+    const bool has_own_pc =
+        finding.first_party_is_site && first.is_cpu() && first.role != Role::kReset;
     const bool needs_second = !old_ring && (!has_own_pc || first.role == Role::kInvalidate);
     return {finding.kind, finding.severity, place, has_own_pc ? first.origin.pc : 0,
             needs_second ? second.origin.pc : 0};

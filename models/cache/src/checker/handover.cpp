@@ -8,6 +8,25 @@ namespace rtl8196e::checker {
 using switch_dma::ByteRange;
 using switch_dma::Slot;
 
+namespace {
+
+/// The switch owns all the fields of a descriptor, not just those that its model happens to use.
+void add_whole_part(std::vector<switch_dma::OwnedRange>& parts, switch_dma::OwnedRange range) {
+    constexpr uint32_t kPkthdrBytes = 20;
+    constexpr uint32_t kMbufBytes = 22;
+    if (range.part != switch_dma::Part::kBuffer) {
+        if (!parts.empty() && parts.back().part == range.part &&
+            parts.back().part_address == range.part_address) {
+            return;
+        }
+        range.bytes = {range.part_address,
+                       range.part == switch_dma::Part::kPkthdr ? kPkthdrBytes : kMbufBytes};
+    }
+    parts.push_back(range);
+}
+
+}  // namespace
+
 bool Checker::peek(uint32_t address, uint8_t* data, uint32_t length) {
     if (!dram_.holds(address, length)) {
         return false;
@@ -42,13 +61,17 @@ void Checker::ring_words_written(const RtlOrigin& origin, uint32_t address, uint
 }
 
 void Checker::handed_over(const Slot& slot, const std::vector<switch_dma::OwnedRange>& ranges) {
-    owned_.hand_over(slot, ranges, cpu_);
-    unsigned reported_parts = 0;
+    whole_parts_.clear();
     for (const switch_dma::OwnedRange& range : ranges) {
-        const auto [address, length] = range.bytes;
         if (range.switch_writes) {
-            forgive_losses(address, length, range.part);
+            forgive_losses(range.bytes.address, range.bytes.length, range.part);
         }
+        add_whole_part(whole_parts_, range);
+    }
+    owned_.hand_over(slot, whole_parts_, cpu_);
+    unsigned reported_parts = 0;
+    for (const switch_dma::OwnedRange& range : whole_parts_) {
+        const auto [address, length] = range.bytes;
         const unsigned part_bit = 1U << static_cast<unsigned>(range.part);
         visit_lines(address, length, kResident, [&](uint32_t line, ByteMask bytes) {
             const DataLine* real = lines_.find(line);

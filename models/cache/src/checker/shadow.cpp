@@ -74,9 +74,9 @@ Stamp Shadow::last_store(uint32_t address) const {
 
 std::vector<uint32_t> Shadow::recent_words() const {
     std::vector<uint32_t> words;
-    for (const RecentStore& recent : recent_) {
-        if (recent.address != kNoLine) {
-            words.push_back(recent.address);
+    for (uint32_t index = 0; index < kRecentWords; ++index) {
+        if (recent_[index].address != kNoLine) {
+            words.push_back(recent_[index].address);
         }
     }
     return words;

@@ -4,18 +4,6 @@
 
 namespace rtl8196e::checker {
 
-void Checker::evicting(const RtlOrigin& origin, const DataLine& line) {
-    if ((flags(line.address) & (kMarked | kWatched)) != 0) {
-        check_write_back(origin, line);
-    }
-    for (ByteMask left = line.dirty_mask(); left != 0;) {
-        const uint32_t word = __builtin_ctz(left) / 4;
-        const ByteMask bytes = left & byte_mask(4 * word, 4);
-        shadow_.note_store(line.address + 4 * word, bytes, Stamp::of(line, word));
-        left ^= bytes;
-    }
-}
-
 void Checker::operate(const RtlOrigin& origin, uint32_t line, const DataLine* real,
                       unsigned operation) {
     if ((operation & RTL_WRITE_BACK) != 0) {

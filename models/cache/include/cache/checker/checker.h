@@ -47,7 +47,12 @@ class Checker final : public switch_dma::OwnershipObserver {
 
     // The CPU's loads and stores: accesses.cpp. Stores are checked before they happen.
 
-    void filled(uint32_t address) { shadow_.set(address, kResident); }
+    void filled(const RtlOrigin& origin, uint32_t address) {
+        if ((flags(address) & kOwned) != 0) {
+            note_early_fill(origin, line_of(address));
+        }
+        shadow_.set(address, kResident);
+    }
     void store_missed(const RtlOrigin& origin, const Access& access) {
         shadow_.note_store(access.address, mask_of(access), Stamp::of(origin));
     }
@@ -65,7 +70,12 @@ class Checker final : public switch_dma::OwnershipObserver {
     // Write-backs, invalidates and resets, each before it happens: write_backs.cpp, discards.cpp.
 
     /// For a dirty line.
-    void evicting(const RtlOrigin& origin, const DataLine& line);
+    void evicting(const RtlOrigin& origin, const DataLine& line) {
+        if ((flags(line.address) & (kMarked | kWatched)) != 0) {
+            check_write_back(origin, line);
+        }
+        shadow_.note_stores(line);
+    }
     /// `line` is null if the address is not in the cache.
     void operating(const RtlOrigin& origin, uint32_t address, const DataLine* line,
                    unsigned operation) {
@@ -154,6 +164,11 @@ class Checker final : public switch_dma::OwnershipObserver {
     Finding about_dirty(const Finding& finding, uint32_t line, ByteMask bytes);
     Mark& mark_line(uint32_t line);
 
+    // accesses.cpp
+    void note_early_fill(const RtlOrigin& origin, uint32_t line);
+    [[nodiscard]] Party early_fill(uint32_t line, const Party& handover) const;
+    void appoint_reporter(const Mark::Word& first, Severity severity, uint32_t pc);
+
     // write_backs.cpp
     void operate(const RtlOrigin& origin, uint32_t line, const DataLine* real, unsigned operation);
     void check_write_back(const RtlOrigin& origin, const DataLine& line);
@@ -199,6 +214,14 @@ class Checker final : public switch_dma::OwnershipObserver {
     uint64_t kick_cycle_ = 0;
     /// For RX and TX, a bit for each kind, severity and part that the present slot has shown.
     std::array<std::bitset<kKindNames.size() * 8>, 2> reported_in_slot_{};
+
+    /// The last fills of lines that the switch owned, which undo their invalidates.
+    struct EarlyFill {
+        uint32_t line = kNoLine;
+        RtlOrigin origin{};
+    };
+    std::array<EarlyFill, 1021> early_fills_;
+    std::vector<switch_dma::OwnedRange> whole_parts_;
 
     Shadow shadow_;
     Marks marks_;

@@ -36,6 +36,7 @@ enum class Role : uint8_t {
     kUncachedLoad,
     kUncachedStore,
     kFetch,
+    kFill,
     kWriteBack,
     kInvalidate,
     kReset,
@@ -44,9 +45,10 @@ enum class Role : uint8_t {
     kDmaRead,
     kDmaWrite,
 };
-inline constexpr std::array kRoleNames{
-    "nobody",     "load",  "store",    "uncached-load", "uncached-store", "fetch",    "write-back",
-    "invalidate", "reset", "handover", "ring-start",    "dma-read",       "dma-write"};
+inline constexpr std::array kRoleNames{"nobody",         "load",     "store",    "uncached-load",
+                                       "uncached-store", "fetch",    "fill",     "write-back",
+                                       "invalidate",     "reset",    "handover", "ring-start",
+                                       "dma-read",       "dma-write"};
 
 template <typename Names, typename Value>
 constexpr const char* name_in(const Names& names, Value value) {
@@ -75,12 +77,13 @@ using Bytes = std::array<uint8_t, RTL_MAX_LINE_BYTES>;
 struct Finding {
     Kind kind;
     Severity severity;
-    std::array<Party, 3> parties;
+    std::array<Party, 4> parties;
     std::optional<Location> location{};
     uint32_t address = 0;
     uint32_t length = 0;
     std::optional<Bytes> got{};
     std::optional<Bytes> expected{};
+    bool first_party_is_site = true;  ///< Otherwise the second is.
     uint64_t count = 1;
     uint64_t last_cycle = 0;
 };

@@ -15,8 +15,11 @@ namespace rtl8196e::checker {
 struct Mark {
     struct Word {
         Party dma_write;
+        Party fill;
         Party handover;
         std::optional<Location> location;
+        /// For each severity, the one load that may report these stale bytes, or 0 for any.
+        std::array<uint32_t, kSeverityNames.size()> reporter{};
         Party discard;
         Party lost_store;
         Party code_write;

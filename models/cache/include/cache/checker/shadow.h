@@ -66,19 +66,29 @@ class Shadow {
     [[nodiscard]] LineFlags flags(uint32_t address, uint32_t length) const;
     void clear_everywhere(LineFlags flags);
 
-    /// Stores to one word have reached DRAM, which the unlucky cache would not have let them.
+    /// A store has reached DRAM, which the unlucky cache would not have let it.
     void note_store(uint32_t address, ByteMask bytes, const Stamp& stamp) {
-        Stores& stores = stores_[address >> shift_];
-        const ByteMask kept = (flags(address) & kDirty) != 0 ? UINT32_MAX : 0;
-        stores = {(stores.dirty & kept) | bytes, stamp};
         recent_[address / 4 % kRecentWords] = {address & ~3U, stamp};
-        set(address, kResident | kDirty);
+        make_dirty(address, bytes, stamp);
+    }
+    /// Likewise for the stores of a dirty line.
+    void note_stores(const DataLine& line) {
+        const ByteMask dirty = line.dirty_mask();
+        const uint32_t address = line.address;
+        // Which words are dirty is unpredictable, so clean ones go to a spare entry.
+        for (uint32_t word = 0; word < (1U << shift_) / 4; ++word) {
+            const uint32_t index = (address / 4 + word) % kRecentWords;
+            const uint32_t clean = ((dirty >> 4 * word & 15) - 1) >> 31;
+            recent_[(index & (clean - 1)) | clean * kRecentWords] = {address + 4 * word,
+                                                                     Stamp::of(line, word)};
+        }
+        make_dirty(address, dirty, Stamp::of(line, __builtin_ctz(dirty) / 4));
     }
 
     [[nodiscard]] ByteMask dirty(uint32_t address) const {
         return (flags(address) & kDirty) != 0 ? stores_[address >> shift_].dirty : 0;
     }
-    /// The last noted store to the word if it is recent, or else to its line.
+    /// The last noted store to the word if it is recent, or else one to its line.
     [[nodiscard]] Stamp last_store(uint32_t address) const;
     [[nodiscard]] bool was_stored(uint32_t address) const {
         return stores_[address >> shift_].dirty != 0;
@@ -102,6 +112,12 @@ class Shadow {
         size_t first, end;
     };
 
+    void make_dirty(uint32_t address, ByteMask bytes, const Stamp& stamp) {
+        Stores& stores = stores_[address >> shift_];
+        const ByteMask kept = (flags(address) & kDirty) != 0 ? UINT32_MAX : 0;
+        stores = {(stores.dirty & kept) | bytes, stamp};
+        set(address, kResident | kDirty);
+    }
     [[nodiscard]] Lines lines_of(uint32_t address, uint32_t length) const;
 
     uint32_t shift_;
@@ -109,7 +125,7 @@ class Shadow {
     /// At least the flags of each page's lines, so that whole-cache operations skip most pages.
     std::vector<LineFlags> page_flags_;
     std::vector<Stores> stores_;
-    std::array<RecentStore, kRecentWords> recent_;
+    std::array<RecentStore, kRecentWords + 1> recent_;
 };
 
 }  // namespace rtl8196e::checker

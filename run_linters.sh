@@ -37,7 +37,8 @@ lint_shellcheck() {
 }
 
 lint_clang-format() {
-    files {models,tests,guest/userland}/'*'.{c,cpp,h} | xargs -0 clang-format --dry-run --Werror
+    files {models,tests,benchmarks,guest/userland}/'*'.{c,cpp,h} |
+        xargs -0 clang-format --dry-run --Werror
 }
 
 tidy_models() {

@@ -20,7 +20,7 @@ test_models() {
         ctest --test-dir "$models_build" --parallel "$(nproc)" --output-on-failure --no-tests=error
 }
 
-need_packages python run test
+need_packages python run test benchmark
 need_python_packages run test
 "$root/run_guest.sh" build >&2
 

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Measures the emulator's speed and memory (docs/speed.md)."""

@@ -1,0 +1,60 @@
+# SPDX-License-Identifier: MIT
+"""What every benchmark is given: the products, the kernel, and how much to run."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from rtl8196e_emu.board import Board
+from rtl8196e_emu.build import Artifacts
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Times are in guest seconds. Benchmarks of under a second repeat `short_repeats` times."""
+
+    repeats: int
+    short_repeats: int
+    # Of about two million instructions each; at most 255.
+    batches: int
+    loopback_instructions: int
+    link_seconds: float
+    concurrent_seconds: float
+    idle_seconds: int
+    long_seconds: tuple[float, float]
+
+
+STANDARD = Scale(
+    repeats=3,
+    short_repeats=10,
+    batches=100,
+    loopback_instructions=10_000_000,
+    link_seconds=2,
+    concurrent_seconds=3,
+    idle_seconds=3600,
+    long_seconds=(30, 300),
+)
+QUICK = Scale(
+    repeats=1,
+    short_repeats=3,
+    batches=25,
+    loopback_instructions=5_000_000,
+    link_seconds=0.5,
+    concurrent_seconds=0.5,
+    idle_seconds=60,
+    long_seconds=(0.5, 5),
+)
+
+
+@dataclass(frozen=True)
+class Context:
+    artifacts: Artifacts
+    scale: Scale
+    # Temporary, for this run alone.
+    folder: Path
+    # The two host cores to use, or the only one.
+    cores: tuple[int, ...]
+    # The kernel for traffic across the link, if not the bundled one.
+    firmware_kernel: Path | None = None
+
+    def link_board(self) -> Board:
+        return Board.load(self.firmware_kernel)

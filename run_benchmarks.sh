@@ -1,0 +1,18 @@
+#!/bin/bash
+# SPDX-License-Identifier: MIT
+# Sets up what is missing, then measures the emulator's speed. Try ./run_benchmarks.sh --help
+set -euo pipefail
+root=$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")
+# shellcheck source=scripts/setup.sh
+source "$root/scripts/setup.sh"
+
+groups=(python run benchmark)
+for argument; do
+    case $argument in
+    -h | --help) groups=(python) ;;
+    esac
+done
+need_packages "${groups[@]}"
+need_python_packages run
+
+PYTHONPATH+=:$root/benchmarks exec "$python" -P -m rtl8196e_benchmarks "$@"

@@ -8,7 +8,7 @@ from typing import IO, Protocol
 from .console import Console
 from .errors import GuestTimeoutError, RebootedError
 from .health import HealthMonitor
-from .machine import Machine, Pause, run_together
+from .machine import Machine, run_together
 from .units import MILLISECOND, SECOND
 
 DEFAULT_STEP_TIMEOUT = 120 * SECOND
@@ -66,15 +66,16 @@ class Testbed:
             self._run_slice(self.now + _SLICE, {})
 
     def _run_slice(self, until_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> None:
-        pauses = self._run(min(until_ns, self.now + _SLICE), watch)
+        self._run(min(until_ns, self.now + _SLICE), watch)
         for observer in self.observers:
             observer(self.now)
+        verdicts = [guest.health.examine(guest.machine.pause) for guest in self.guests]
         health = self.board.health
-        if self.reboot and health.was_reset(pauses[0]) and not health.has_crashed:
+        if self.reboot and health.was_reset(self.board.machine.pause) and not health.has_crashed:
             self._reboot(self.reboot)
             return
-        for guest, pause in zip(self.guests, pauses, strict=True):
-            if verdict := guest.health.examine(pause):
+        for guest, verdict in zip(self.guests, verdicts, strict=True):
+            if verdict:
                 self.has_dead_guest = True
                 message = f"at {self.now / SECOND:.3f} s the {guest.name} {verdict.reason}"
                 error = verdict.error(message, guest.console.last_lines())
@@ -82,7 +83,7 @@ class Testbed:
                     self.on_hang(f"the board {verdict.reason}")
                 raise error
 
-    def _run(self, end_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> list[Pause]:
+    def _run(self, end_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> None:
         """Run to the pause that would come without alarms, and leave all its output in it."""
         watches = {guest.machine: watch.get(guest, ()) for guest in self.guests}
         outputs = [b""] * len(self.guests)
@@ -99,7 +100,6 @@ class Testbed:
         for guest, text in zip(self.guests, outputs, strict=True):
             guest.machine.pause = dataclasses.replace(guest.machine.pause, console=text)
             guest.console.feed(text)
-        return [guest.machine.pause for guest in self.guests]
 
     def run_on(self, duration_ns: int) -> None:
         """Let time pass in a run that is over, judging nothing."""

@@ -58,3 +58,18 @@ def test_a_panic_stays_a_crash_when_reboots_are_allowed(emulator):
     panic = "echo -1 >/proc/sys/kernel/panic; echo c >/proc/sysrq-trigger"
     ended = emulator("run", "--allow-reboot", "--exec", panic)
     assert (ended.status, ended.result["totals"]["resets"]) == (4, 1)
+
+
+@pytest.mark.full
+def test_a_user_of_the_shell_gets_it_back_after_a_reboot(emulator):
+    with emulator.start("shell", "--allow-reboot", "--exec", f"{READ} 32 0x600dcafe") as process:
+        try:
+            process.stdin.write("reboot -f\n")
+            process.stdin.flush()
+            boots = (line for line in process.stdout if "rtl8196e-emu: ready" in line)
+            next(boots), next(boots)
+            shown, _ = process.communicate(f"{READ}\n")
+        finally:
+            process.kill()
+    assert process.returncode == 0
+    assert "0x600DCAFE" in shown

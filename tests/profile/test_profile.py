@@ -132,11 +132,19 @@ def test_repeats_give_intervals_that_compare_reads(emulator, tmp_path):
     assert "95% +/-" in compared.stdout
 
 
-def test_the_community_kernel_is_known_by_its_hash(emulator, firmware, tmp_path):
-    options = ("--kernel", firmware.kernel(), "--workload", "tcp-tx", "--seconds", "0.1")
+def test_the_community_kernel_has_its_phases_and_they_agree_with_silicon(
+    emulator, firmware, tmp_path
+):
+    options = ("--kernel", firmware.kernel(), "--workload", "tcp-tx", "--seconds", "0.2")
     (workload,) = emulator("profile", "--out", tmp_path, *options).passed().result["workloads"]
     check_sums(workload)
     check_driver_phases(workload)
+    # The board's probes, which cost time themselves, read 10852, 1675 and 1444 ns.
+    ns = {phase["name"]: phase["ns_per_frame"] for phase in workload["phases"]}
+    assert 7000 <= ns["start_xmit"] <= 13000
+    assert 800 <= ns["tx_cache_flush"] <= 2000
+    assert 700 <= ns["tx_kick"] <= 1800
+    assert workload["busy_percent"] >= 97
 
 
 @pytest.mark.full

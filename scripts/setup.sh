@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: MIT
 # shellcheck shell=bash
-# The set-up that run_guest.sh, run_tests.sh and run_linters.sh share. Source it with $root set.
+# The set-up that the run_*.sh scripts share. Source it with $root set.
 # Nothing here writes to standard output, reads standard input or changes the directory.
 
 : "${root:?}"

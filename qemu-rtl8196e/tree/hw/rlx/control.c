@@ -9,6 +9,7 @@
 #include "qemu/cutils.h"
 #include "qemu/error-report.h"
 #include "qemu/main-loop.h"
+#include "qemu/plugin.h"
 #include "qobject/qbool.h"
 #include "qobject/qdict.h"
 #include "qobject/qjson.h"
@@ -310,9 +311,13 @@ static void perform(Request *r, Error **errp)
     error_setg(errp, "a request must be a JSON object with a known op");
 }
 
-/* QEMU's own shutdown would wait for the vCPU. Nothing is left to write. */
+/* QEMU's own shutdown would wait for the vCPU. Plugins get a last word. */
 static G_NORETURN void leave(void)
 {
+    static GMutex first_to_leave;
+
+    g_mutex_lock(&first_to_leave);
+    qemu_plugin_atexit_cb();
     _exit(0);
 }
 

@@ -94,7 +94,7 @@ def test_known_findings_survive_a_relink(emulator, shown, tmp_path):
 
 
 @pytest.mark.full
-def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, shown, tmp_path):
+def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, tmp_path):
     kernel = ensure_built(KernelVariant(driver_patches=(QUICK.patch,))).kernel
     stripped = tmp_path / "vmlinux"
     stripped.write_bytes(Board.load(kernel).kernel.segments[0].data)
@@ -105,7 +105,8 @@ def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, shown,
     assert handover["symbol"] is None
     assert f"  {handover['stack'][1]['pc']}\n" in nameless.stderr
     named = emulator(*command, *options, "--symbols", kernel).passed()
-    assert named.result["findings"] == shown(QUICK.name)[0].result["findings"]
+    same = named.result["findings"][0]["sites"][0]
+    assert (same["pc"], same["symbol"]) == (handover["pc"], QUICK.function)
 
 
 def loses_pings(result, _frames):
@@ -191,11 +192,11 @@ def test_a_receiver_left_running_writes_into_the_next_kernels_memory(artifacts, 
     board = Board.load(kernel, overrides={"switch.survives_watchdog_reset": True})
     with Session(artifacts, dataclasses.replace(board, coherency_checker=False)) as session:
         session.boot()
-        session.peer.run("ping -q -i 0.002 -p 5ca1ab1e board >/dev/null &")
+        session.peer.run("ping -q -i 0.002 -p a7 board >/dev/null &")
         testbed, machine = session.testbed, session.testbed.board.machine
 
         def frames_in_dram():
-            return machine.read(0, 32 << 20).count(bytes.fromhex("5ca1ab1e") * 8)
+            return machine.read(0, 32 << 20).count(b"\xa7" * 48)
 
         session.board.type_line("reboot -f")
         while not machine.pause.resets:

@@ -108,6 +108,7 @@ ROLES = {
     "load": "CPU load",
     "uncached-store": "Uncached CPU store",
     "uncached-load": "Uncached CPU load",
+    "fill": "Line fill, while the switch owned it,",
     "fetch": "Instruction fetch",
     "invalidate": "Invalidate",
     "write-back": "Write-back",

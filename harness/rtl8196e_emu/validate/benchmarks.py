@@ -2,6 +2,7 @@
 """The rows that run the community's Linux."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from ..bench.workloads import WORKLOADS
 from ..errors import CommandError
@@ -22,7 +23,11 @@ def run_benchmark(
     session.boot()
     if benchmark.before:
         session.board.check(benchmark.before, "change its settings")
-    options = {"streams": benchmark.streams, "rate": benchmark.rate, "length": benchmark.length}
+    options: dict[str, Any] = {
+        "streams": benchmark.streams,
+        "rate": benchmark.rate,
+        "length": benchmark.length,
+    }
     log = PayloadLog(session.testbed.board.machine, WORKLOADS[benchmark.workload])
     session.testbed.observers.append(log)
     readings = {}

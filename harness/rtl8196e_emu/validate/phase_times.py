@@ -17,7 +17,7 @@ _WARM_CAUSES = ("execute", "mmio", "multiply_divide")
 
 
 def bracketed_phase(profiled: Profiled, phase: str, cpu_mhz: float) -> Reading:
-    times = {each.name: each.ns_per_frame for each in profiled.result.phases or ()}
+    times = {each.name: each.ns_per_frame or 0.0 for each in profiled.result.phases or ()}
     if not times.get(phase):
         raise UnavailableError(f"the profile found no phase {phase} in this kernel")
     clock_read_ns = 1000 * _clock_read_cycles(profiled.account) / cpu_mhz

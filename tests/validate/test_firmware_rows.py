@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: MIT
+"""The community's unmodified kernels, against the figures of the real board."""
+
+import statistics
+
+import pytest
+
+from rtl8196e_emu.validate.report import known_error
+
+pytestmark = pytest.mark.full
+
+# It measures the receiving iperf more than the chip (docs/accuracy.md).
+OVERLOADED_RECEIVER = "k618-suite-u100"
+
+
+@pytest.fixture(scope="module")
+def rows(emulator, firmware):
+    result = emulator("validate", "--row", "throughput", "--row", "phase").passed().result
+    assert [row["reason"] for row in result["rows"] if row["model"] is None] == []
+    return {row["id"]: row for row in result["rows"]}
+
+
+def throughput_errors(rows, without=None):
+    return [
+        abs(row["error_percent"])
+        for row in rows.values()
+        if row["kind"] == "throughput" and row["id"] != without
+    ]
+
+
+@pytest.mark.xfail(reason=f"{OVERLOADED_RECEIVER} misses with the bundled iperf", strict=True)
+def test_all_throughput_rows_agree(rows):
+    errors = throughput_errors(rows)
+    assert statistics.fmean(errors) <= 5
+    assert max(errors) <= 15
+
+
+def test_the_other_throughput_rows_agree(rows):
+    errors = throughput_errors(rows, without=OVERLOADED_RECEIVER)
+    assert len(errors) == 11
+    assert statistics.fmean(errors) <= 5
+    assert max(errors) <= 15
+
+
+def test_sending_has_the_rate_and_the_load_of_the_board(rows):
+    sending = rows["perf-r0-tx"]
+    assert sending["model"] == pytest.approx(69.3, rel=0.03)
+    assert sending["details"]["busy_percent"] >= 97
+    # Counting at the switch gives what iperf does, but for the slow start.
+    assert 1 < sending["model"] / sending["details"]["iperf_mbit_s"] < 1.05
+
+
+def test_the_send_routine_takes_the_time_that_it_does_on_the_board(rows):
+    flush, kick = rows["perf-ph-flush"], rows["perf-ph-kick"]
+    assert 7000 <= flush["details"]["start_xmit_ns"] <= 13000
+    assert 800 <= flush["details"]["phase_ns"] <= 2000
+    assert 700 <= kick["details"]["phase_ns"] <= 1800
+    assert flush["status"] == kick["status"] == "ok"
+
+
+def test_the_shipped_errors_still_hold(rows):
+    for shipped in known_error()["rows"]:
+        if shipped["id"] in rows:
+            luck = 0.12 if shipped["id"] == OVERLOADED_RECEIVER else 0.04
+            assert rows[shipped["id"]]["model"] == pytest.approx(shipped["model"], rel=luck)

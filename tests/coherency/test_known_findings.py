@@ -75,6 +75,17 @@ def test_a_written_file_keeps_old_entries_and_adds_one_for_each_function():
     assert added == {Entry("owned-write", "corruption", "eth_xmit", ring="tx", part="buffer")}
 
 
+def test_lost_bytes_are_listed_by_their_store_and_not_by_the_cache_function():
+    def discarded(function):
+        found = finding("dirty-discarded", names=[function], ring=None)
+        found.sites[0] = Site("invalidate", "0x80000100", "cache_invalidate")
+        return found
+
+    [entry] = extended([], [discarded("eth_poll")], IMAGE)
+    assert entry.covers(discarded("eth_poll"), RELINKED)
+    assert not entry.covers(discarded("eth_xmit"), IMAGE)
+
+
 @settings(derandomize=True, max_examples=50, deadline=None, database=None)
 @given(strategies.text())
 def test_any_note_survives_writing(tmp_path_factory, note):

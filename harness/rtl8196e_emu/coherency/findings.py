@@ -10,6 +10,8 @@ from ..machine import Machine
 from ..symbols import Symbols
 from .kinds import DESCRIPTOR, KINDS, SPECIAL_ADVICE
 
+_INCIDENTAL_ROLES = ("fetch", "invalidate", "reset")
+
 
 @dataclass(frozen=True)
 class Site:
@@ -74,8 +76,10 @@ class Finding:
 
     @property
     def origin(self) -> Site | None:
-        """The first party that is code. It identifies the finding from run to run."""
-        return next((site for site in self.sites if site.pc), None)
+        """The party that identifies the finding from run to run."""
+        code = [site for site in self.sites if site.pc]
+        # Which fetch comes first is chance, and every invalidate has the same few addresses.
+        return next((site for site in code if site.role not in _INCIDENTAL_ROLES), None)
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from ..parameters import did_you_mean
 from ..symbols import source_name
 from ..text_files import check_version, parse_toml, tables_of
 from ..units import MIB
-from .findings import Finding
+from .findings import Finding, Site
 from .kinds import CORRUPTION, KINDS, SEVERITIES
 
 SCHEMA_VERSION = 1
@@ -61,18 +61,21 @@ class Entry:
         return dataclasses.replace(entry, pc=origin.pc if origin else None, image=image)
 
     def covers(self, finding: Finding, image: str) -> bool:
-        origin, place = finding.origin, finding.location
-        # Another build may inline the function.
-        frames = [frame for frame in origin.stack if frame.pc == origin.pc] if origin else []
+        place = finding.location
         return (
             self.kind == finding.kind
             and self.severity in (CORRUPTION, finding.severity)
-            and self.function in (None, *(source_name(each.symbol or "") for each in frames))
-            and self.pc in (None, origin and origin.pc)
+            and any(map(self._names, (finding.origin, *finding.sites[:1])))
             and self.image in (None, image)
             and self.ring in (None, place and place.ring)
             and self.part in (None, place and place.part)
         )
+
+    def _names(self, site: Site | None) -> bool:
+        # Another build may inline the function.
+        frames = [frame for frame in site.stack if frame.pc == site.pc] if site else []
+        functions = [source_name(frame.symbol) for frame in frames if frame.symbol]
+        return self.function in (None, *functions) and self.pc in (None, site and site.pc)
 
 
 def load_known(path: Path) -> list[Entry]:

@@ -19,6 +19,8 @@ from .parameters import Value
 # Host time never decides a result. This only ends the wait for an emulator that is itself stuck.
 HANG_GUARD_SECONDS = 300
 _EXIT_GRACE_SECONDS = 5
+# The models' tables are large and visited at random.
+_HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 
 def anonymous_file(contents: bytes = b"") -> IO[bytes]:
@@ -140,6 +142,7 @@ class Machine:
                     stdout=self._stderr,
                     stderr=self._stderr,
                     pass_fds=inherited,
+                    env={**_HUGE_PAGES, **os.environ},
                     process_group=0,
                 )
             except OSError as error:

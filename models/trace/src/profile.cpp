@@ -13,13 +13,13 @@ nlohmann::json Profile::take(const CallTree& tree) {
     std::vector<bool> used(tree.size());
     calls_.resize(tree.size());
 
-    runs_.for_each([&](const Key& key, int64_t times) {
+    runs_.drain([&](const Key& key, int64_t times) {
         if (times != 0) {
             runs.push_back({key.first, key.second, key.third, times});
             used[key.first] = true;
         }
     });
-    waits_.for_each([&](const Key& key, const Wait& wait) {
+    waits_.drain([&](const Key& key, const Wait& wait) {
         waits.push_back({key.first, key.second, causes_[key.third - 1], wait.cycles, wait.events});
         used[key.first] = true;
     });
@@ -39,8 +39,6 @@ nlohmann::json Profile::take(const CallTree& tree) {
         }
     }
 
-    runs_ = {};
-    waits_ = {};
     calls_ = {};
     return {{"nodes", std::move(nodes)}, {"runs", std::move(runs)}, {"waits", std::move(waits)}};
 }

@@ -30,16 +30,14 @@ class FlatTable {
 
     /// The key's entry, or the empty one where it would go.
     Entry& slot(const Key& key) {
-        constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
-        constexpr uint64_t kSpreadThird = 0xbf58476d1ce4e5b9;
-        size_t index =
-            ((uint64_t{key.first} << 32 | key.second) * kSpread + key.third * kSpreadThird) >>
-            shift_;
+        size_t index = home(key);
         while (!(entries_[index].key == key) && entries_[index].key.third != 0) {
             index = (index + 1) & (entries_.size() - 1);
         }
         return entries_[index];
     }
+
+    void prefetch(const Key& key) const { __builtin_prefetch(&entries_[home(key)]); }
 
     Value& operator[](const Key& key) {
         Entry& entry = slot(key);
@@ -57,6 +55,13 @@ class FlatTable {
 
   private:
     static constexpr unsigned kInitialBits = 10;
+
+    [[nodiscard]] size_t home(const Key& key) const {
+        constexpr uint64_t kSpread = 0x9e3779b97f4a7c15;
+        constexpr uint64_t kSpreadThird = 0xbf58476d1ce4e5b9;
+        return ((uint64_t{key.first} << 32 | key.second) * kSpread + key.third * kSpreadThird) >>
+               shift_;
+    }
 
     [[gnu::noinline]] Value& insert(const Key& key) {
         if (++size_ > entries_.size() / 2) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "trace/call_tree.h"
-#include "trace/flat_table.h"
+#include "trace/tally.h"
 
 namespace rtl8196e::trace {
 
@@ -18,13 +18,11 @@ class Profile {
     explicit Profile(std::vector<std::string_view> causes) : causes_(std::move(causes)) {}
 
     void run(Stack stack, uint32_t pc, uint32_t instructions, int times) {
-        runs_[{stack, pc, instructions}] += times;
+        runs_.add({stack, pc, instructions}, times);
     }
 
     void wait(Stack stack, uint32_t pc, unsigned cause, uint64_t cycles, unsigned events = 1) {
-        Wait& wait = waits_[{stack, pc, cause + 1}];
-        wait.cycles += cycles;
-        wait.events += events;
+        waits_.add({stack, pc, cause + 1}, {cycles, events});
     }
 
     void enter(Stack stack) {
@@ -41,11 +39,16 @@ class Profile {
     struct Wait {
         uint64_t cycles = 0;
         uint64_t events = 0;
+
+        void operator+=(const Wait& more) {
+            cycles += more.cycles;
+            events += more.events;
+        }
     };
 
     std::vector<std::string_view> causes_;
-    FlatTable<int64_t> runs_;
-    FlatTable<Wait> waits_;
+    Tally<int64_t> runs_;
+    Tally<Wait> waits_;
     std::vector<uint64_t> calls_;
 };
 

@@ -19,6 +19,7 @@ add_library(cache OBJECT
     src/dma_port.cpp
     src/dram_timing.cpp
     src/eviction_adversary.cpp
+    src/instruction_cache.cpp
     src/memo_table.cpp
     src/memory_system.cpp
     src/parameters.cpp

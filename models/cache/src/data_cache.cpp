@@ -4,13 +4,14 @@
 namespace rtl8196e {
 
 DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, Stalls& stalls,
-                     MemoTable& memos)
+                     MemoTable& memos, InstructionCache& icache)
     : parameters_(parameters),
       array_(parameters.dcache),
       dram_(dram),
       bus_(bus),
       stalls_(stalls),
       memos_(memos),
+      icache_(icache),
       adversary_(parameters, array_) {}
 
 [[gnu::flatten]] uint32_t DataCache::load(RtlOrigin& origin, const Access& access) {
@@ -170,6 +171,7 @@ void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
     if (!line.is_dirty()) {
         return;
     }
+    icache_.before_write(line.address);
     copy_line(dram_.bytes + line.address, line.data.data(), array_.line_bytes());
     line.dirty = {};
     ++write_backs_;
@@ -218,6 +220,7 @@ DataLine* DataCache::meet_uncached(RtlOrigin& origin, const Access& access, chec
 
 void DataCache::store_to_dram(RtlOrigin& origin, const Access& access, uint32_t value,
                               Cause cause) {
+    icache_.before_write(access.address);
     write_big_endian(dram_.bytes + access.address, access.size, value);
     if ((flags(access.address) & checker::kRingWords) != 0) {
         checker_->ring_words_written(origin, access.address, access.size);

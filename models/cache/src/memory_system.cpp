@@ -18,9 +18,9 @@ MemorySystem::MemorySystem(const MemoryParameters& parameters, Dram dram, RtlMem
       dram_(dram),
       bus_(parameters, dram.size),
       memos_(memos, parameters),
-      icache_(parameters.icache, dram, bus_, stalls_, memos),
-      dcache_(parameters, dram, bus_, stalls_, memos_),
-      translated_(dram.size, std::move(discard_translations)) {
+      translated_(dram.size, std::move(discard_translations)),
+      icache_(parameters.icache, dram, bus_, stalls_, memos, translated_),
+      dcache_(parameters, dram, bus_, stalls_, memos_, icache_) {
     if (parameters.coherency) {
         checker_ = std::make_unique<checker::Checker>(parameters, dram, dcache_.array(), memos_,
                                                       translated_);
@@ -35,7 +35,7 @@ void MemorySystem::reset(const RtlOrigin& origin, bool cold) {
     if (cold) {
         translated_.discard(0, dram_.size);
     }
-    icache_.invalidate();
+    icache_.reset();
     dcache_.reset();
     switch_imem(false);
     imem_.reset();
@@ -170,6 +170,9 @@ uint64_t MemorySystem::dma_read(uint64_t now_ns, uint32_t address, uint8_t* data
 
 uint64_t MemorySystem::dma_write(uint64_t now_ns, uint32_t address, const uint8_t* data,
                                  uint32_t length) {
+    for (uint32_t page = address & ~(kPageBytes - 1); page < address + length; page += kPageBytes) {
+        icache_.before_write(page);
+    }
     std::memcpy(dram_.bytes + address, data, length);
     if (ideal_) {
         written_without_caches(address, length);

@@ -23,21 +23,28 @@ uint32_t TranslatedCode::hand_out(uint32_t address, const uint8_t* present) {
     return read_big_endian(&page->bytes[offset], kWordBytes);
 }
 
-bool TranslatedCode::discard_if_changed(uint32_t address, const uint8_t* present, uint32_t length) {
+bool TranslatedCode::agrees(uint32_t address, const uint8_t* present, uint32_t length) {
     Page* page = pages_[address / kPageBytes].get();
     const uint32_t first = address % kPageBytes;
     if (page == nullptr || std::memcmp(&page->bytes[first], present, length) == 0) {
-        return false;
+        return true;
     }
     for (uint32_t i = 0; i < length; ++i) {
         if (page->handed_out[(first + i) / kWordBytes] && page->bytes[first + i] != present[i]) {
-            discard(address, length);
-            return true;
+            return false;
         }
     }
     // Only bytes beside the code differ. Keeping them makes the next comparison quick.
     std::memcpy(&page->bytes[first], present, length);
-    return false;
+    return true;
+}
+
+bool TranslatedCode::discard_if_changed(uint32_t address, const uint8_t* present, uint32_t length) {
+    const bool changed = !agrees(address, present, length);
+    if (changed) {
+        discard(address, length);
+    }
+    return changed;
 }
 
 void TranslatedCode::discard(uint32_t address, uint32_t length) {

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <functional>
+
 #include "bench.h"
 
 namespace rtl8196e::test {
@@ -27,6 +29,32 @@ TEST_F(InstructionTest, OldCodeRunsUntilEvicted) {
     execute(kCode + kSameSet);
     execute(kCode + 2 * kSameSet);
     EXPECT_EQ(execute(kCode), kPatch);
+}
+
+TEST_F(InstructionTest, APageThatIsFilledOftenStillKeepsOldCode) {
+    const std::function<void(uint32_t)> writers[] = {
+        [&](uint32_t word) { store(kKseg1 + kCode, word); },
+        [&](uint32_t word) { dma_store(kCode, word); },
+        [&](uint32_t word) {
+            load(kKseg0 + kCode);
+            store(kKseg0 + kCode, word);
+            control(RTL_CCTL_DCACHE_FLUSH);
+        }};
+    uint32_t word = kCode;
+    for (const auto& write : writers) {
+        for (int fill = 0; fill < 1000; ++fill) {
+            control(RTL_CCTL_ICACHE_INVALIDATE);
+            ASSERT_EQ(execute(kCode), word);
+        }
+        write(word + 1);
+        for (int fill = 0; fill < 1000; ++fill) {
+            execute(kCode + 64 + fill % 3 * kSameSet);
+        }
+        translations.clear();
+        EXPECT_EQ(execute(kCode), word);
+        EXPECT_EQ(execute(kCode + 4), kCode + 4);
+        ++word;
+    }
 }
 
 TEST_F(InstructionTest, AResidentLineHoldsWordsThatNeverRan) {

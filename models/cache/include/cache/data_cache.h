@@ -9,6 +9,7 @@
 #include "cache/data_line.h"
 #include "cache/dram.h"
 #include "cache/eviction_adversary.h"
+#include "cache/instruction_cache.h"
 #include "cache/memo_table.h"
 #include "cache/stalls.h"
 
@@ -18,7 +19,7 @@ namespace rtl8196e {
 class DataCache {
   public:
     DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, Stalls& stalls,
-              MemoTable& memos);
+              MemoTable& memos, InstructionCache& icache);
 
     uint32_t load(RtlOrigin& origin, const Access& access);
     void store(RtlOrigin& origin, const Access& access, uint32_t value);
@@ -68,6 +69,7 @@ class DataCache {
     Bus& bus_;
     Stalls& stalls_;
     MemoTable& memos_;
+    InstructionCache& icache_;
     checker::Checker* checker_ = nullptr;
     EvictionAdversary adversary_;
     uint64_t write_backs_ = 0;

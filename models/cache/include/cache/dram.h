@@ -48,9 +48,4 @@ inline void copy_line(uint8_t* to, const uint8_t* from, uint32_t line_bytes) {
     }
 }
 
-inline bool lines_equal(const uint8_t* one, const uint8_t* other, uint32_t line_bytes) {
-    return __builtin_memcmp(one, other, 16) == 0 &&
-           (line_bytes == 16 || __builtin_memcmp(one + 16, other + 16, 16) == 0);
-}
-
 }  // namespace rtl8196e

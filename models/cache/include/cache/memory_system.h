@@ -57,15 +57,10 @@ class MemorySystem {
     }
     /// Returns false if the line was translated from other bytes than it now holds.
     bool fetch(RtlOrigin& origin, uint32_t address) {
-        const uint8_t* filled = icache_.fetch(origin, address);
-        if (filled == nullptr) {
-            return true;
-        }
-        const uint32_t length = icache_.line_bytes();
-        const uint32_t line = address & ~(length - 1);
-        const bool changed = !translated_.is_unchanged(line, filled, length) &&
-                             translated_.discard_if_changed(line, filled, length);
-        return (!checker_ || checker_->fetched(origin, address)) && !changed;
+        using Fetch = InstructionCache::Fetch;
+        const Fetch outcome = icache_.fetch(origin, address);
+        return outcome == Fetch::kHit ||
+               ((!checker_ || checker_->fetched(origin, address)) && outcome == Fetch::kFilled);
     }
     /// Whether a translation of this word has to call check_fetch(), after any fetch().
     [[nodiscard]] bool is_suspect_code(uint32_t address) const {
@@ -124,11 +119,11 @@ class MemorySystem {
     Stalls stalls_;
     Bus bus_;
     MemoTable memos_;
+    TranslatedCode translated_;
     InstructionCache icache_;
     DataCache dcache_;
     OnChipMemory<kImemBytes> imem_;
     OnChipMemory<kDmemBytes> dmem_;
-    TranslatedCode translated_;
     std::unique_ptr<checker::Checker> checker_;
 };
 

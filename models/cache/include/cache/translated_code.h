@@ -33,14 +33,9 @@ class TranslatedCode {
         return pages_[address / kPageBytes] != nullptr;
     }
 
-    /// A quick answer for most I-cache lines: if true, discard_if_changed would do nothing.
-    [[nodiscard]] bool is_unchanged(uint32_t address, const uint8_t* line, uint32_t length) const {
-        const Page* page = pages_[address / kPageBytes].get();
-        return page != nullptr && lines_equal(&page->bytes[address % kPageBytes], line, length);
-    }
-
+    /// Whether every translation from the range, which lies in one page, was made from these bytes.
+    bool agrees(uint32_t address, const uint8_t* present, uint32_t length);
     /// Discards the page's translations if they were made from other bytes, and says so.
-    /// The range lies within one page.
     bool discard_if_changed(uint32_t address, const uint8_t* present, uint32_t length);
     void discard(uint32_t address, uint32_t length);
     /// Has the page translated again, from the same bytes, if any of these was handed out, and says

@@ -118,18 +118,29 @@ def test_the_folder_and_the_terminal_show_the_result(profiled):
         assert f"| &emsp;tx_kick | {cycles:.0f} |" in markdown
 
 
+REPEATED = ("--workload", "udp-tx", "--seconds", "0.02", "--seed", "7", "--repeat", "2")
+
+
 def test_repeats_give_intervals_that_compare_reads(emulator, tmp_path):
-    options = ("--workload", "udp-tx", "--seconds", "0.02", "--seed", "7", "--repeat", "2")
-    ended = emulator("profile", "--out", tmp_path, *options).passed()
+    ended = emulator("bench", *REPEATED).passed()
     (workload,) = ended.result["workloads"]
-    repeats = workload["repeats"]
-    assert repeats["seeds"] == [7, 8]
-    assert repeats["figures"]["tx_mbit_s"]["values"][0] == workload["tx_mbit_s"]
-    sending = repeats["phases"]["start_xmit"]
-    assert sending["low"] < min(sending["values"]) < max(sending["values"]) < sending["high"]
+    assert workload["repeats"]["seeds"] == [7, 8]
+    cost = workload["repeats"]["figures"]["cycles_per_frame"]
+    assert cost["values"][0] == workload["cycles_per_frame"]
+    assert cost["low"] < min(cost["values"]) < max(cost["values"]) < cost["high"]
     assert "udp-tx, 2 seeds" in ended.stdout
-    compared = emulator("compare", tmp_path, tmp_path, "--threshold", "0", result=False).passed()
+    path = tmp_path / "repeated.json"
+    path.write_text(json.dumps(ended.result))
+    compared = emulator("compare", path, path, "--threshold", "0", result=False).passed()
     assert "95% +/-" in compared.stdout
+
+
+@pytest.mark.full
+def test_a_repeated_profile_has_intervals_for_its_phases(emulator, tmp_path):
+    ended = emulator("profile", "--out", tmp_path, *REPEATED).passed()
+    sending = ended.result["workloads"][0]["repeats"]["phases"]["start_xmit"]
+    assert sending["low"] < min(sending["values"]) < max(sending["values"]) < sending["high"]
+    assert "mean of 2 seeds" in (tmp_path / "report.html").read_text()
 
 
 def test_the_community_kernel_has_its_phases_and_they_agree_with_silicon(

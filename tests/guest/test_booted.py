@@ -42,13 +42,19 @@ def test_devmem_reads_the_chips_name(session):
 def test_iperf_prints_its_enhanced_report(session):
     output(session.peer, "iperf -s -D; sleep 0.05")
     report = output(session.board, "iperf -c peer -n 256K -l 8K -e")
-    assert re.search(r"256 KBytes .*/sec +3[23]/0 +0 +\d+K/", report), report
+    assert re.search(r"256 KBytes .*/sec +3[23]/0 +0 +\d+K\(\d+\)/\d+K", report), report
 
 
 def test_iperfs_udp_server_counts_one_client_after_another(session):
     output(session.peer, "iperf -s -u -y C >/tmp/report & sleep 0.05")
     output(session.board, "for n in 20 30 40; do iperf -c peer -u -b 10M -l 1000 -n ${n}000; done")
     lines = output(session.peer, "cat /tmp/report").splitlines()
-    # Lost, total, percent lost, out of order. A further datagram marks the end.
-    counts = [line.split(",")[-4:] for line in lines]
+    # Lost, total, percent lost, out of order. A further datagram marks the end. Sums have no host.
+    counts = [line.split(",")[-4:] for line in lines if ",0.0.0.0," not in line]
     assert counts == [["0", str(n + 1), "0.000", "0"] for n in (20, 30, 40)]
+
+
+def test_iperfs_udp_server_accepts_every_parallel_stream(session):
+    output(session.board, "iperf -s -u -p 5002 >/tmp/report & sleep 0.2")
+    output(session.peer, "iperf -c board -p 5002 -u -b 500k -t 0.6 -P 8")
+    assert output(session.board, "grep -c connected /tmp/report").strip() == "8"

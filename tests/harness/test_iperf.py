@@ -15,6 +15,7 @@ IPERF2_TCP_STREAMS = """\
 """
 IPERF2_UDP = "[  1] 0.00-0.31 sec  3266340 Bytes  83376047 bits/sec   0.497 ms 322/2544 (13%)\n"
 IPERF2_UDP_SUM = "[SUM] 0.00-0.50 sec  1289190 Bytes  20423216 bits/sec   27/904 (3%)\n"
+IPERF2_UDP_LATER_SUM = "[SUM] 0.00-0.27 sec  2978220 Bytes  88076211 bits/sec   180/2206 (8.2%)\n"
 IPERF3_UDP_BOTH_WAYS = """\
 [  5][TX-C] 0.00-1.00 sec  5.96 MBytes  49959 Kbits/sec  0.000 ms  0/4313 (0%)  sender
 [  5][TX-C] 0.00-1.04 sec  1.75 MBytes  14161 Kbits/sec  1.074 ms  2777/4043 (69%)  receiver
@@ -72,6 +73,7 @@ def test_an_iperf2_server_has_room_for_long_datagrams():
         (IPERF2_UDP, 1, Reception(83376047, 322, 2544)),
         (IPERF2_UDP[:-10], 1, None),
         (IPERF2_UDP + IPERF2_UDP_SUM, 4, Reception(20423216, 27, 904)),
+        (IPERF2_UDP_SUM + IPERF2_UDP + IPERF2_UDP_LATER_SUM, 4, Reception(88076211, 180, 2206)),
     ],
     ids=["tcp sum", "no sum yet", "udp", "half a line", "udp sum"],
 )

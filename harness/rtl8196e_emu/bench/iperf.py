@@ -61,7 +61,6 @@ class Iperf2(Iperf):
     servers_report = True
 
     _DEFAULT_DATAGRAM = 1470
-    # Its CSV has no sum of the streams.
     _REPORT = re.compile(
         r"^\[ *(?P<stream>\d+|SUM)\] .* sec +[\d.]+ Bytes +(?P<rate>[\d.]+) bits/sec"
         r"(?: +(?:\S+ ms +)?(?P<lost>-?\d+)/ *(?P<sent>\d+) .*)?\n",
@@ -84,9 +83,9 @@ class Iperf2(Iperf):
         }
 
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
-        # A late copy of a stream's last datagram can pass for a further stream.
         wanted = "SUM" if self.options.streams > 1 else "1"
-        for report in self._REPORT.finditer(outputs[direction.receiver]):
+        # There is a sum each time that all streams so far have ended, and it includes the earlier.
+        for report in reversed([*self._REPORT.finditer(outputs[direction.receiver])]):
             if report["stream"] == wanted:
                 return Reception(float(report["rate"]), *_datagrams([report]))
         return None

@@ -96,7 +96,10 @@ def measure(context: Context, preparation: str = "true") -> list[Figure]:
             )
             for name, machine in machines.items()
         }
+        machines["profiling"].request({"op": "profile"})  # starts the counting
         stretches = interleave(contestants, scale.short_repeats)
+        if not machines["profiling"].request({"op": "profile"})["runs"]:
+            raise BenchmarkError("the profile counted nothing")
     if machines["profiling"].pause.cycles != machines["full"].pause.cycles:
         raise BenchmarkError("profiling changed the number of cycles")
     cache_plugin.Counts.parse(log.read_text()).check(machines["plugin"].pause.instructions)

@@ -74,7 +74,7 @@ typedef enum RtlContext {
     RTL_CONTEXT_TLB_REFILL,
 } RtlContext;
 
-void rtl_trace_create(bool with_profile);
+void rtl_trace_create(void);
 /* These four return the stack from now on. */
 uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp);
 uint32_t rtl_trace_return(uint32_t target, uint32_t sp);
@@ -85,7 +85,7 @@ const char* rtl_trace_describe(uint32_t stack);
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times);
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles);
-/* JSON of all that was counted since the last call. */
+/* JSON of all that was counted since the last call. The first call starts the counting. */
 const char* rtl_profile_take(void);
 
 /* The switch. Times are nanoseconds; frames have no preamble and no FCS. */

@@ -24,7 +24,7 @@ enum : uint8_t { kMultiplyDivide = rtl8196e::kCauseNames.size(), kIdle, kWriteBa
 
 // Never destroyed: the process may exit while its CPU thread is inside a call.
 CallTracker* calls;
-Profile* profile;
+Profile* profile;  // Null until it is first taken.
 
 class StallCounter : public rtl8196e::StallObserver {
     void stalled(const RtlOrigin& origin, rtl8196e::Cause cause, uint64_t cycles) override {
@@ -37,6 +37,15 @@ class StallCounter : public rtl8196e::StallObserver {
         profile->wait(origin.stack, origin.pc, kWriteBack, 0);
     }
 };
+
+void start_profile() {
+    std::vector<std::string_view> causes(rtl8196e::kCauseNames.begin(),
+                                         rtl8196e::kCauseNames.end());
+    causes.insert(causes.end(), {"multiply_divide", "idle", "write_back"});
+    profile = new Profile(causes);
+    static StallCounter counter;
+    rtl8196e::bridge::observe_stalls(counter);
+}
 
 uint32_t entered(uint32_t stack) {
     if (profile != nullptr) {
@@ -53,16 +62,8 @@ const char* keep(const nlohmann::json& reply) {
 
 }  // namespace
 
-void rtl_trace_create(bool with_profile) {
+void rtl_trace_create() {
     calls = new CallTracker;
-    if (with_profile) {
-        std::vector<std::string_view> causes(rtl8196e::kCauseNames.begin(),
-                                             rtl8196e::kCauseNames.end());
-        causes.insert(causes.end(), {"multiply_divide", "idle", "write_back"});
-        profile = new Profile(causes);
-        static StallCounter counter;
-        rtl8196e::bridge::observe_stalls(counter);
-    }
 }
 
 uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp) {
@@ -95,14 +96,22 @@ const char* rtl_trace_describe(uint32_t stack) {
 }
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times) {
-    profile->run(stack, pc, instructions, times);
+    if (profile != nullptr) {
+        profile->run(stack, pc, instructions, times);
+    }
 }
 
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles) {
     // A sleep comes in as many parts as the host's pauses cut it into.
-    profile->wait(origin->stack, origin->pc, idle ? kIdle : kMultiplyDivide, cycles, idle ? 0 : 1);
+    if (profile != nullptr) {
+        profile->wait(origin->stack, origin->pc, idle ? kIdle : kMultiplyDivide, cycles,
+                      idle ? 0 : 1);
+    }
 }
 
 const char* rtl_profile_take() {
+    if (profile == nullptr) {
+        start_profile();
+    }
     return keep(profile->take(calls->tree()));
 }

@@ -220,7 +220,7 @@ static void create_memory(Rtl8196eMachine *m, QDict *setup, const char *json)
         error_report("%s", refusal);
         exit(1);
     }
-    rtl_trace_create(m->cpu->profile);
+    rtl_trace_create();
 }
 
 static void create_timeline(Rtl8196eMachine *m, QDict *setup)

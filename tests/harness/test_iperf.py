@@ -75,7 +75,7 @@ def test_an_iperf2_server_has_room_for_long_datagrams():
         (IPERF2_UDP + IPERF2_UDP_SUM, 4, Reception(20423216, 27, 904)),
         (IPERF2_UDP_SUM + IPERF2_UDP + IPERF2_UDP_LATER_SUM, 4, Reception(88076211, 180, 2206)),
     ],
-    ids=["tcp sum", "no sum yet", "udp", "half a line", "udp sum"],
+    ids=["tcp sum", "no sum yet", "udp", "half a line", "udp sum", "later sum"],
 )
 def test_iperf2_reports(output, streams, reception):
     assert iperf("udp-rx", streams=streams).parse(Direction.RX, {"board": output}) == reception

@@ -20,26 +20,22 @@ def rows(emulator, firmware):
     return {row["id"]: row for row in result["rows"]}
 
 
-def throughput_errors(rows, without=None):
-    return [
-        abs(row["error_percent"])
-        for row in rows.values()
-        if row["kind"] == "throughput" and row["id"] != without
-    ]
+def throughput_errors(rows):
+    return {
+        name: abs(row["error_percent"]) for name, row in rows.items() if row["kind"] == "throughput"
+    }
 
 
-@pytest.mark.xfail(reason=f"{OVERLOADED_RECEIVER} misses with the bundled iperf", strict=True)
-def test_all_throughput_rows_agree(rows):
+def test_the_throughput_rows_agree(rows):
     errors = throughput_errors(rows)
-    assert statistics.fmean(errors) <= 5
-    assert max(errors) <= 15
+    assert len(errors) == 12
+    assert statistics.fmean(errors.values()) <= 5
+    assert {name for name, error in errors.items() if error > 15} <= {OVERLOADED_RECEIVER}
 
 
-def test_the_other_throughput_rows_agree(rows):
-    errors = throughput_errors(rows, without=OVERLOADED_RECEIVER)
-    assert len(errors) == 11
-    assert statistics.fmean(errors) <= 5
-    assert max(errors) <= 15
+@pytest.mark.xfail(reason="it is 16.5% too high with the bundled iperf", strict=True)
+def test_the_overloaded_receiver_agrees(rows):
+    assert throughput_errors(rows)[OVERLOADED_RECEIVER] <= 15
 
 
 def test_sending_has_the_rate_and_the_load_of_the_board(rows):

@@ -58,7 +58,7 @@ def fit(rows: Sequence[Row], free: Sequence[FreeParameter], measure: Measure) ->
         raise ValueError(f"{len(rows)} rows cannot set {len(free)} parameters")
 
     def residuals_at(points: Sequence[Point]) -> list[list[float]]:
-        return [[_residual(row, readings) for row in rows] for readings in measure(points)]
+        return [[residual(row, readings) for row in rows] for readings in measure(points)]
 
     point = {each.name: each.start for each in free}
     residuals, *moved = residuals_at(
@@ -71,14 +71,14 @@ def fit(rows: Sequence[Row], free: Sequence[FreeParameter], measure: Measure) ->
     for name, slope in slopes.items():
         if not any(slope):
             raise ValueError(f"no row depends on {name}")
-    point = _least_squares(point, residuals, slopes)
+    point = least_squares(point, residuals, slopes)
     for _ in range(_STEPS - 1):
         [residuals] = residuals_at([point])
-        point = _least_squares(point, residuals, slopes)
+        point = least_squares(point, residuals, slopes)
     return point
 
 
-def _residual(row: Row, readings: Readings) -> float:
+def residual(row: Row, readings: Readings) -> float:
     reading = readings[row.id]
     if isinstance(reading, NoReading):
         raise UnavailableError(f"the fit needs the row {row.id}: {reading.reason}")
@@ -87,7 +87,7 @@ def _residual(row: Row, readings: Readings) -> float:
     return (time_ratio - 1) * row.silicon / row.tolerance
 
 
-def _least_squares(
+def least_squares(
     start: Point, at_start: Sequence[float], slopes: Mapping[str, Sequence[float]]
 ) -> Point:
     """Coordinate descent, which keeps values from going negative.
@@ -138,7 +138,7 @@ def fit_model() -> dict[str, Value]:
             terminal.tell(f"Measuring {len(rows)} rows; parameter sets: {len(points)}")
             all_readings = laboratory.measure(rows, [catalogue().resolve(each) for each in points])
             for point, readings in zip(points, all_readings, strict=True):
-                errors = (f"{row.id} {_residual(row, readings):+.2f}" for row in rows)
+                errors = (f"{row.id} {residual(row, readings):+.2f}" for row in rows)
                 terminal.tell(f"  at {list(point.values())}, in tolerances: {', '.join(errors)}")
             return all_readings
 

@@ -68,3 +68,8 @@ def test_parameters_can_be_searched(unbuilt):
 
 def test_guest_text_cannot_steer_the_terminal():
     assert printable("a\x1b[2J\x9b\rb\tü\r\n") == "a\\x1b[2J\\x9b\\rb\tü\n"
+
+
+def test_the_help_says_that_a_rate_is_for_each_stream(unbuilt):
+    shown = unbuilt("bench", "--help", result=False).passed().stdout
+    assert "for each stream and direction" in " ".join(shown.split())

@@ -51,7 +51,7 @@ _OPTIONS = (
     click.option(
         "--rate",
         metavar="50M",
-        help="iperf's -b, for each direction.  [default for UDP: as on the real bench]",
+        help="iperf's -b, for each stream and direction.  [default for UDP: as on the real bench]",
     ),
     click.option(
         "--length", type=int, metavar="BYTES", help="Size of a datagram, or of a TCP write."

@@ -53,6 +53,9 @@ def _check_output(path: Path, taken: Mapping[Path, str]) -> None:
     is_stream = _is_stream(path)
     if (is_stream or path.exists()) and not os.access(path, os.W_OK):
         raise InputError("cannot write it: Permission denied")
+    for other, role in taken.items():
+        if is_standard_output(path) and is_standard_output(other):
+            raise InputError(f"standard output already carries {role}")
     if is_stream:
         return
     for other, role in taken.items():

@@ -7,7 +7,7 @@ import stat
 import pytest
 
 from rtl8196e_emu.errors import InputError
-from rtl8196e_emu.outputs import Output, check_outputs
+from rtl8196e_emu.outputs import STANDARD_OUTPUT, Output, check_outputs
 
 
 @pytest.fixture
@@ -67,3 +67,10 @@ def test_an_input_is_recognised_under_another_name(old, tmp_path, link):
 def test_two_outputs_may_not_share_a_file(tmp_path):
     with pytest.raises(InputError, match="would overwrite the output of --json"):
         check_outputs({"--json": tmp_path / "a", "--pcap": tmp_path / "a"}, [])
+
+
+def test_two_outputs_may_not_share_standard_output(unbuilt):
+    check_outputs({"--json": STANDARD_OUTPUT}, [])
+    ended = unbuilt("run", "--json", "-", "--pcap", "-", result=False)
+    assert (ended.status, ended.stdout) == (2, "")
+    assert "standard output already carries the output of --json" in ended.stderr

@@ -75,6 +75,8 @@ def test_it_shows_what_moved_by_workload_phase_and_function(compare):
         (result(66.4), [], 1, "tcp-tx: TX Mbit/s went from 70.00 to 66.40 (-5.1%)"),
         (result(70, kick=500), [], 0, ""),
         (result(70, kick=500), ["--phase", "tx_kick"], 1, "tx_kick cycles/frame went from"),
+        (result(70, kick=0), [], 0, ""),
+        (result(70, kick=0), ["--phase", "tx_kick"], 1, "tcp-tx: tx_kick has cycles in"),
         (result(70), ["--phase", "tx_kik"], 2, "did you mean tx_kick?"),
         (result(None), [], 1, "has no tx_mbit_s"),
         (result(70, status="coherency"), [], 1, "has status coherency"),
@@ -85,6 +87,11 @@ def test_the_threshold(compare, after, options, status, message):
     ended = compare(result(70), after, "--threshold", "5", *options)
     assert ended[0] == status
     assert message in ended[2]
+
+
+def test_a_phase_that_never_had_cycles_passes(compare):
+    idle = result(70, kick=0)
+    assert compare(idle, idle, "--threshold", "5", "--phase", "tx_kick")[0] == 0
 
 
 def test_more_busy_cycles_fail_at_the_same_rate(compare):

@@ -62,7 +62,7 @@ def compare(
     failures: list[str] = []
     warnings: list[str] = []
     if threshold is not None:
-        failures += comparison.losses()
+        failures += comparison.losses(phases)
         for label, change in comparison.regressions(threshold, phases):
             text = f"{describe(label, change)}, past --threshold {threshold:g}"
             if change.is_inside_interval:

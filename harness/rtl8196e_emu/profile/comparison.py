@@ -162,7 +162,7 @@ class Comparison:
             if result.status != "ok":
                 self.notes.append(f"{side} ended with status {result.status}")
 
-    def losses(self) -> Iterator[str]:
+    def losses(self, phases: Sequence[str]) -> Iterator[str]:
         """What B lacks, so that no threshold can pass it."""
         if self.after.status != "ok":
             yield f"{self.after.path} has status {self.after.status}"
@@ -173,6 +173,16 @@ class Comparison:
             for change in workload.groups["figures"]:
                 if change.name in RATES and change.after is None:
                     yield f"{self.after.path} has no {change.name} for {workload.label}"
+            old, new = (
+                side.workloads[workload.label].samples["phases"]
+                for side in (self.before, self.after)
+            )
+            for name in phases:
+                if any(old.get(name, ())) and not any(new.get(name, ())):
+                    yield (
+                        f"{workload.label}: {name} has cycles in {self.before.path} and none in "
+                        f"{self.after.path}; its functions may be renamed or lack symbols"
+                    )
 
     def regressions(self, percent: float, phases: Sequence[str]) -> Iterator[tuple[str, Change]]:
         """The rates that fell, and the costs that rose, by more than `percent`."""

@@ -94,6 +94,18 @@ def test_a_phase_that_never_had_cycles_passes(compare):
     assert compare(idle, idle, "--threshold", "5", "--phase", "tx_kick")[0] == 0
 
 
+def test_the_set_up_includes_faults_and_commands_but_not_their_outcome(compare):
+    def disturbed(outcome):
+        fault = {"kind": "tx-stall", "settings": {"frame": 100}, "fired": outcome}
+        command = {"on": "board", "command": "ethtool -G eth0 rx 4", "output": str(outcome)}
+        return result(70, faults=[fault], commands=[command])
+
+    lines = compare(result(70, commands=[]), disturbed(1))[1]
+    assert "faults: unset -> tx-stall,frame=100" in lines
+    assert "--before: unset -> 'ethtool -G eth0 rx 4'" in lines
+    assert not any("->" in line for line in compare(disturbed(1), disturbed(2))[1])
+
+
 def test_more_busy_cycles_fail_at_the_same_rate(compare):
     after = result(70)
     after["workloads"][0]["cycles_per_frame"] *= 1.1

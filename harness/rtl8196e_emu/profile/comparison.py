@@ -3,6 +3,7 @@
 
 import json
 import math
+import shlex
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -113,9 +114,17 @@ def _parse(path: Path, document: Any) -> StoredResult:
         raise InputError(f"schema_version is {version!a}; this release reads {SCHEMA_VERSION}")
     settings = {name: document[name] for name in ("version", "seed", "timing") if name in document}
     settings |= {**document.get("images", {}), **document.get("parameters", {})}
+    settings["faults"] = " ".join(map(_fault_text, document.get("faults", ()))) or None
+    commands = [str(each["command"]) for each in document.get("commands", ())]
+    settings["--before"] = shlex.join(commands) or None
     labels = unique_labels(str(workload["name"]) for workload in document["workloads"])
     workloads = dict(zip(labels, map(_parse_workload, document["workloads"]), strict=True))
     return StoredResult(path, str(document["status"]), settings, workloads)
+
+
+def _fault_text(fault: Mapping[str, Any]) -> str:
+    settings = (f"{key}={format_value(value)}" for key, value in sorted(fault["settings"].items()))
+    return ",".join([fault["kind"], *settings])
 
 
 def _parse_workload(workload: Workload) -> StoredWorkload:

@@ -86,6 +86,30 @@ def test_lost_bytes_are_listed_by_their_store_and_not_by_the_cache_function():
     assert not entry.covers(discarded("eth_xmit"), IMAGE)
 
 
+def test_a_missing_flush_is_listed_by_its_handover_and_not_by_the_store():
+    def unflushed(store, handover):
+        found = finding("dma-read-stale", names=[store])
+        found.sites.reverse()
+        if handover:
+            stack = [Frame("0x80003000", handover)]
+            found.sites.append(Site("handover", "0x80003000", handover, stack=stack))
+        return found
+
+    [entry] = extended([], [unflushed("memcpy", "eth_xmit"), unflushed("csum", "eth_xmit")], IMAGE)
+    assert entry == Entry("dma-read-stale", "hazard", "eth_xmit", ring="tx", part="buffer")
+    assert entry.covers(unflushed("ip_output", "eth_xmit"), RELINKED)
+    assert not entry.covers(unflushed("memcpy", "eth_xdp_xmit"), IMAGE)
+    [on_store] = extended([], [unflushed("memcpy", None)], IMAGE)
+    assert on_store.function == "memcpy"
+    assert not on_store.covers(unflushed("memcpy", "eth_xmit"), IMAGE)
+
+
+def test_an_entry_may_name_the_stale_instruction_as_the_shipped_list_does():
+    found = stale_fetch(pc="0x80001000")
+    found.sites[0] = Site("fetch", "0x8032c210")
+    assert Entry("stale-fetch", pc="0x8032c210", image=IMAGE).covers(found, IMAGE)
+
+
 @settings(derandomize=True, max_examples=50, deadline=None, database=None)
 @given(strategies.text())
 def test_any_note_survives_writing(tmp_path_factory, note):

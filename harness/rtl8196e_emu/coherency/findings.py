@@ -10,7 +10,7 @@ from ..machine import Machine
 from ..symbols import Symbols
 from .kinds import DESCRIPTOR, KINDS, SPECIAL_ADVICE
 
-_INCIDENTAL_ROLES = ("fetch", "invalidate", "reset")
+INCIDENTAL_ROLES = ("fetch", "invalidate", "reset")
 
 
 @dataclass(frozen=True)
@@ -76,10 +76,17 @@ class Finding:
 
     @property
     def origin(self) -> Site | None:
-        """The party that identifies the finding from run to run."""
+        """The party that tells this site from others of its kind."""
         code = [site for site in self.sites if site.pc]
         # Which fetch comes first is chance, and every invalidate has the same few addresses.
-        return next((site for site in code if site.role not in _INCIDENTAL_ROLES), None)
+        return next((site for site in code if site.role not in INCIDENTAL_ROLES), None)
+
+    @property
+    def known_by(self) -> Site | None:
+        """The party that a list of known findings names."""
+        handover = next((site for site in self.sites if site.role == "handover" and site.pc), None)
+        # Any store may fill a frame. The flush is missing where it is handed over.
+        return handover if handover and self.kind == "dma-read-stale" else self.origin
 
 
 @dataclass(frozen=True)

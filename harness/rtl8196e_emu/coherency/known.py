@@ -15,7 +15,7 @@ from ..parameters import did_you_mean
 from ..symbols import source_name
 from ..text_files import check_version, parse_toml, tables_of
 from ..units import MIB
-from .findings import Finding, Site
+from .findings import INCIDENTAL_ROLES, Finding, Site
 from .kinds import CORRUPTION, KINDS, SEVERITIES
 
 SCHEMA_VERSION = 1
@@ -55,17 +55,19 @@ class Entry:
         entry = cls(finding.kind, finding.severity)
         if place := finding.location:
             entry = dataclasses.replace(entry, ring=place.ring, part=place.part)
-        origin = finding.origin
-        if origin and origin.symbol:
-            return dataclasses.replace(entry, function=source_name(origin.symbol))
-        return dataclasses.replace(entry, pc=origin.pc if origin else None, image=image)
+        party = finding.known_by
+        if party and party.symbol:
+            return dataclasses.replace(entry, function=source_name(party.symbol))
+        return dataclasses.replace(entry, pc=party.pc if party else None, image=image)
 
     def covers(self, finding: Finding, image: str) -> bool:
         place = finding.location
+        # An entry may also name the fetch, invalidate or reset itself.
+        incidental = [site for site in finding.sites[:1] if site.role in INCIDENTAL_ROLES]
         return (
             self.kind == finding.kind
             and self.severity in (CORRUPTION, finding.severity)
-            and any(map(self._names, (finding.origin, *finding.sites[:1])))
+            and any(map(self._names, (finding.known_by, *incidental)))
             and self.image in (None, image)
             and self.ring in (None, place and place.ring)
             and self.part in (None, place and place.part)

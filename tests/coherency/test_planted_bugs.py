@@ -38,9 +38,16 @@ def shown(emulator, tmp_path_factory):
     return shown
 
 
-def functions_of(finding):
-    frames = (frame for site in finding["sites"] for frame in site["stack"])
-    return {source_name(frame["symbol"]) for frame in frames if frame["symbol"]}
+def driver_function(finding, role):
+    """The innermost function of the driver in the call stack of the party with this role."""
+    frames = (frame for site in finding["sites"] if site["role"] == role for frame in site["stack"])
+    names = (source_name(each["symbol"]) for each in frames if each["symbol"] and not each["inlined"])
+    return next((name for name in names if name.startswith("rtl8196e_")), None)
+
+
+def test_a_description_gives_the_party_and_does_not_blame_its_function(unbuilt):
+    described = unbuilt("bugs", QUICK.name, result=False).passed().stdout
+    assert "the handover in rtl8196e_tx_submit; the mistake may lie elsewhere" in described
 
 
 @pytest.mark.parametrize("bug", cases(BUGS))
@@ -49,7 +56,7 @@ def test_the_checker_names_the_kind_and_the_function(shown, bug):
     assert (ended.status, ended.result["status"]) == (3, "coherency")
     assert any(
         (each["kind"], each["severity"]) == (bug.kind, bug.severity)
-        and bug.function in functions_of(each)
+        and driver_function(each, bug.role) == bug.function
         for each in ended.result["findings"]
     )
     assert f"BUG: {bug.kind} ({bug.severity})" in ended.stderr

@@ -38,7 +38,8 @@ def _summarize(bug: Bug) -> str:
 def _describe(bug: Bug) -> str:
     return (
         f"{bug.name}: {bug.summary}\n"
-        f"  finding  {bug.kind} ({bug.severity}) in {bug.function}\n"
+        f"  finding  {bug.kind} ({bug.severity})\n"
+        f"  seen at  the {bug.role} in {bug.function}; the mistake may lie elsewhere\n"
         f"  symptom  {bug.symptom or 'none'}\n"
         f"  patch    {bug.patch}\n"
         f"  show it  ./run_guest.sh {shlex.join(bug.arguments)}"

@@ -22,6 +22,7 @@ class Bug:
     arguments: list[str]
     severity: str
     summary: str
+    role: str
     function: str
     symptom: str | None = None
 

@@ -14,6 +14,7 @@ from . import terminal
 from .board import Board
 from .build import Artifacts, KernelVariant, ensure_built
 from .coherency import known
+from .coherency.adversary import adversarial_parameters
 from .coherency.policy import Policy
 from .coherency.watches import parse_watch
 from .diagnosis import diagnose
@@ -42,6 +43,16 @@ class Plan:
     # These two reach `board` once the kernel is built.
     variant: KernelVariant | None = None
     watches: tuple[str, ...] = ()
+    # The parameters that the user has left to --adversarial.
+    left_to_adversary: frozenset[str] = frozenset()
+
+    def with_seed(self, seed: int) -> "Plan":
+        """The plan that the same options give with another --seed."""
+        mixture = adversarial_parameters(seed)
+        parameters = {**self.board.parameters}
+        parameters.update((name, mixture[name]) for name in self.left_to_adversary)
+        board = dataclasses.replace(self.board, parameters=parameters)
+        return dataclasses.replace(self, seed=seed, board=board)
 
 
 class Run:

@@ -21,7 +21,7 @@ from ..coherency.watches import MAX_WATCHES
 from ..config import load_config
 from ..errors import InputError
 from ..faults.description import Fault
-from ..parameters import catalogue
+from ..parameters import Value, catalogue
 from ..runner import Plan
 from ..seeds import MAX_SEED
 from ..symbols import Symbols
@@ -201,8 +201,10 @@ def _plan(given: _Given) -> Plan:
     }
     inputs = (given.kernel, given.symbols, *given.configs, *given.known_findings)
     sources = [path for path in outputs.values() if path and _is_source_in(given.driver, path)]
+    overrides, faults = _settings(given)
+    mixture = adversarial_parameters(given.seed) if given.adversarial else {}
     return Plan(
-        _board(given, policy),
+        _board(given, policy, mixture | overrides, faults),
         given.seed,
         timeout_ns=math.ceil(given.timeout * SECOND) if given.timeout else None,
         outputs={option: path for option, path in outputs.items() if path},
@@ -210,6 +212,7 @@ def _plan(given: _Given) -> Plan:
         coherency=policy,
         variant=variant,
         watches=given.watches,
+        left_to_adversary=frozenset(mixture.keys() - overrides.keys()),
     )
 
 
@@ -218,20 +221,27 @@ def _is_source_in(driver: Path | None, path: Path) -> bool:
     return bool(driver and is_source and path.resolve().is_relative_to(driver.resolve()))
 
 
-def _board(given: _Given, policy: Policy) -> Board:
+def _settings(given: _Given) -> tuple[dict[str, Value], list[Fault]]:
+    """The user's parameters and faults, from files and options."""
+    overrides: dict[str, Value] = {}
+    faults: list[Fault] = []
+    for path in given.configs:
+        config = load_config(path, catalogue())
+        overrides |= config.parameters
+        faults += config.faults
+    overrides.update(map(catalogue().parse_assignment, given.assignments))
+    return overrides, [*faults, *map(Fault.parse, given.faults)]
+
+
+def _board(
+    given: _Given, policy: Policy, overrides: dict[str, Value], faults: list[Fault]
+) -> Board:
     if given.run_decompressor and not given.kernel:
         raise InputError("--run-decompressor needs --kernel: the bundled kernel is not packed")
     if given.watches and given.timing == "ideal":
         raise InputError("--watch needs the caches, which --timing ideal leaves out")
     if len(given.watches) > MAX_WATCHES:
         raise InputError(f"--watch may be given {MAX_WATCHES} times at most")
-    overrides = adversarial_parameters(given.seed) if given.adversarial else {}
-    faults = []
-    for path in given.configs:
-        config = load_config(path, catalogue())
-        overrides |= config.parameters
-        faults += config.faults
-    overrides.update(map(catalogue().parse_assignment, given.assignments))
     board = Board.load(
         given.kernel,
         run_decompressor=given.run_decompressor,
@@ -242,7 +252,7 @@ def _board(given: _Given, policy: Policy) -> Board:
         board,
         symbols=Symbols.load(given.symbols) if given.symbols else None,
         coherency_checker=policy.mode != "off",
-        faults=(*faults, *map(Fault.parse, given.faults)),
+        faults=tuple(faults),
         allow_reboot=given.allow_reboot,
     )
 

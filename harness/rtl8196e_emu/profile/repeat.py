@@ -19,7 +19,7 @@ def repeat(plan: Plan, job: Callable[[Run], None], runs: int, first: Result) -> 
     while len(results) < runs and results[-1].status not in (Status.CRASH, Status.TIMEOUT):
         seed = (plan.seed + len(results)) & MAX_SEED
         terminal.tell(f"Run {len(results) + 1} of {runs}, with seed {seed}")
-        carry_out(dataclasses.replace(plan, seed=seed, outputs={}), job, results.append)
+        carry_out(dataclasses.replace(plan.with_seed(seed), outputs={}), job, results.append)
         _adopt_failure(first, results[-1])
     for index, workload in enumerate(first.workloads):
         finished = [result for result in results if index < len(result.workloads)]

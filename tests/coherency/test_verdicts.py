@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: MIT
+"""What `bench` makes of the findings of one run or a series, with a stand-in for the machines."""
+
+import copy
+import json
+from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import MagicMock
+
+import pytest
+
+from rtl8196e_emu import runner
+from rtl8196e_emu.cli import main
+from rtl8196e_emu.coherency.findings import Findings
+from rtl8196e_emu.result import WorkloadResult
+
+SAMPLE = json.loads((Path(__file__).parents[1] / "harness/samples/result-v1.json").read_text())
+
+
+@pytest.fixture
+def bench(tmp_path, capsys, monkeypatch):
+    """`findings` and `errors` say, by seed, what the checker finds and what ends the workload."""
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    products = dict.fromkeys(("qemu", "kernel", "rootfs"), tmp_path / "absent")
+    monkeypatch.setattr(runner, "ensure_built", lambda: SimpleNamespace(**products))
+
+    def bench(*options, findings=None, errors=None):
+        parameters = {}
+
+        def start(_artifacts, board, seed, **_):
+            parameters[seed] = board.parameters
+            session = MagicMock(images=SAMPLE["images"])
+            session.__enter__.return_value = session
+            session.stall_monitor.stalls = []
+            session.faults.results.return_value = session.watches.return_value = []
+            pause = SimpleNamespace(cycles=0, instructions=0, ns=0, resets=0)
+            session.testbed.board.machine = SimpleNamespace(diagnostics="", pause=pause)
+            session.findings.return_value = copy.deepcopy((findings or {}).get(seed, Findings([])))
+            session.measure.return_value = WorkloadResult(**SAMPLE["workloads"][0])
+            session.measure.side_effect = (errors or {}).get(seed)
+            return session
+
+        monkeypatch.setattr(runner, "Session", start)
+        path = tmp_path / "result.json"
+        status = main(["bench", *map(str, ("--workload", "tcp-rx", "--json", path, *options))])
+        return SimpleNamespace(
+            status=status,
+            stderr=capsys.readouterr().err,
+            result=json.loads(path.read_text()),
+            parameters=parameters,
+        )
+
+    return bench
+
+
+def test_each_repeat_gets_the_adversary_of_its_own_seed(bench):
+    # The override is the first seed's own value, and must hold all the same.
+    options = ("--adversarial", "--set", "switch.slow_dma_ns=2000")
+    series = bench(*options, "--repeat", 3).parameters
+    assert series == {seed: bench(*options, "--seed", seed).parameters[seed] for seed in range(3)}
+    assert len({each["dcache.early_eviction"] for each in series.values()}) == 3
+    assert {each["switch.slow_dma_ns"] for each in series.values()} == {2000}
+    plain = bench("--repeat", 2).parameters
+    assert plain[0] == plain[1]

@@ -28,10 +28,12 @@ def _judge_findings(session: Session, policy: Policy, result: Result) -> None:
     image = session.images["kernel"]
     findings = session.findings()
     result.findings = findings.listed
+    result.findings_dropped = findings.dropped
     policy.mark_known(result.findings, image)
     warnings = policy.doubts(image, has_symbols=bool(session.symbols))
+    unrecorded = f"{counted(findings.dropped, 'coherency event')} at further sites went unrecorded"
     if findings.dropped:
-        warnings.append(f"{counted(findings.dropped, 'event')} at further sites went unrecorded")
+        warnings.append(unrecorded)
     if result.findings:
         terminal.tell(format_findings(result.findings))
     for warning in warnings:
@@ -39,8 +41,14 @@ def _judge_findings(session: Session, policy: Policy, result: Result) -> None:
     if failing := policy.failing(result.findings):
         message = f"{counted(len(failing), 'new coherency finding')}: {headline(failing[0])}"
         message += ", ..." * (len(failing) > 1)
-        terminal.tell_error(message)
-        failure = Failure(message)
-        if symptom := result.error:
-            failure = Failure(f"{message}; also: {symptom.message}", symptom.console)
-        result.fail(Status.COHERENCY, failure)
+        _fail(result, message)
+    elif findings.dropped and policy.can_fail:
+        _fail(result, f"the checker's table is full: {unrecorded}, and may be new")
+
+
+def _fail(result: Result, message: str) -> None:
+    terminal.tell_error(message)
+    failure = Failure(message)
+    if symptom := result.error:
+        failure = Failure(f"{message}; also: {symptom.message}", symptom.console)
+    result.fail(Status.COHERENCY, failure)

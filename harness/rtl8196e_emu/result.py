@@ -93,6 +93,8 @@ class Result:
     commands: list[CommandResult] = field(default_factory=list)
     workloads: list[WorkloadResult] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
+    # None as long as the checker has not been read.
+    findings_dropped: int | None = None
     faults: list[FaultResult] = field(default_factory=list)
     stalls: list[Stall] = field(default_factory=list)
     watches: list[WatchResult] = field(default_factory=list)

@@ -62,3 +62,12 @@ def test_each_repeat_gets_the_adversary_of_its_own_seed(bench):
     assert {each["switch.slow_dma_ns"] for each in series.values()} == {2000}
     plain = bench("--repeat", 2).parameters
     assert plain[0] == plain[1]
+
+
+@pytest.mark.parametrize(("mode", "status"), [("warn", 0), ("fail", 3), ("strict", 3)])
+def test_a_run_with_unrecorded_events_is_not_clean(bench, mode, status):
+    ended = bench("--coherency", mode, findings={0: Findings([], dropped=7)})
+    assert (ended.status, ended.result["findings_dropped"]) == (status, 7)
+    assert "7 coherency events at further sites went unrecorded" in ended.stderr
+    clean = bench("--coherency", mode)
+    assert (clean.status, clean.result["findings_dropped"]) == (0, 0)

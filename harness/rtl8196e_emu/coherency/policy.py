@@ -22,6 +22,10 @@ class Policy:
     known: tuple[Entry, ...] = ()
     uses_shipped: bool = True
 
+    @property
+    def can_fail(self) -> bool:
+        return bool(_FAILING[self.mode])
+
     def mark_known(self, findings: Iterable[Finding], image: str) -> None:
         shipped = images.shipped_file(image, images.KNOWN_FINDINGS) if self.uses_shipped else None
         entries = (*self.known, *(load_known(shipped) if shipped else ()))

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The end of a run: what the checker, the watches and the faults have to say about it."""
 
+from dataclasses import replace
+
 from . import terminal
 from .coherency.policy import Policy
 from .coherency.report import format_findings, headline
@@ -27,7 +29,7 @@ def diagnose(session: Session, policy: Policy, result: Result) -> None:
 def _judge_findings(session: Session, policy: Policy, result: Result) -> None:
     image = session.images["kernel"]
     findings = session.findings()
-    result.findings = findings.listed
+    result.findings = [replace(finding, seed=result.seed) for finding in findings.listed]
     result.findings_dropped = findings.dropped
     policy.mark_known(result.findings, image)
     warnings = policy.doubts(image, has_symbols=bool(session.symbols))

@@ -10,11 +10,17 @@ from unittest.mock import MagicMock
 import pytest
 
 from rtl8196e_emu import runner
+from rtl8196e_emu.call_stacks import Frame
 from rtl8196e_emu.cli import main
-from rtl8196e_emu.coherency.findings import Findings
+from rtl8196e_emu.coherency.findings import Finding, Findings, Site
 from rtl8196e_emu.result import WorkloadResult
 
 SAMPLE = json.loads((Path(__file__).parents[1] / "harness/samples/result-v1.json").read_text())
+
+
+def store(pc, severity="hazard"):
+    site = Site("store", pc, f"at_{pc}", cycle=1, stack=[Frame(pc, f"at_{pc}")])
+    return Finding(kind="owned-write", severity=severity, address="0x01000000", sites=[site])
 
 
 @pytest.fixture
@@ -71,3 +77,25 @@ def test_a_run_with_unrecorded_events_is_not_clean(bench, mode, status):
     assert "7 coherency events at further sites went unrecorded" in ended.stderr
     clean = bench("--coherency", mode)
     assert (clean.status, clean.result["findings_dropped"]) == (0, 0)
+
+
+def test_the_list_written_by_a_series_passes_that_series(bench, tmp_path):
+    findings = {
+        0: Findings([store("0x10"), store("0x20")]),
+        1: Findings([store("0x10", "corruption"), store("0x30")]),
+        2: Findings([store("0x10"), store("0x20")]),
+    }
+    known = tmp_path / "known.toml"
+    options = ("--repeat", 3, "--coherency")
+    written = bench(*options, "warn", "--write-known-findings", known, findings=findings)
+    assert [
+        (each["sites"][0]["pc"], each["severity"], each["seed"], each["count"])
+        for each in written.result["findings"]
+    ] == [("0x10", "corruption", 1, 3), ("0x20", "hazard", 0, 2), ("0x30", "hazard", 1, 1)]
+    assert bench(*options, "strict", findings=findings).status == 3
+    assert bench(*options, "strict", "--known-findings", known, findings=findings).status == 0
+
+
+def test_a_series_adds_up_its_unrecorded_events(bench):
+    ended = bench("--repeat", 3, findings={1: Findings([], 2), 2: Findings([], 3)})
+    assert (ended.status, ended.result["findings_dropped"]) == (3, 5)

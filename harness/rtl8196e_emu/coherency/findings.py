@@ -1,14 +1,14 @@
 # SPDX-License-Identifier: MIT
 """The checker's findings with names for their addresses, as the result file holds them."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..call_stacks import Frame, format_address, unwind
 from ..machine import Machine
 from ..symbols import Symbols
-from .kinds import DESCRIPTOR, KINDS, SPECIAL_ADVICE
+from .kinds import CORRUPTION, DESCRIPTOR, KINDS, SPECIAL_ADVICE
 
 INCIDENTAL_ROLES = ("fetch", "invalidate", "reset")
 
@@ -63,6 +63,7 @@ class Finding:
     kind: str
     severity: str
     known: bool = False
+    seed: int | None = None
     count: int = 1
     address: str
     length: int = 1
@@ -95,6 +96,29 @@ class Findings:
 
     listed: list[Finding]
     dropped: int = 0
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """One finding for each site of several runs: the first at its worst severity."""
+    by_site: dict[object, list[Finding]] = {}
+    for finding in findings:
+        by_site.setdefault(_site_key(finding), []).append(finding)
+    return [
+        replace(
+            min(group, key=lambda each: each.severity != CORRUPTION),
+            count=sum(each.count for each in group),
+            known=all(each.known for each in group),
+        )
+        for group in by_site.values()
+    ]
+
+
+def _site_key(finding: Finding) -> object:
+    """The checker's site, split wherever a list of known findings would tell two apart."""
+    incidental = (site for site in finding.sites if site.role in ("fetch", "invalidate"))
+    parties = (finding.origin, finding.known_by, *incidental)
+    place = finding.location and (finding.location.ring, finding.location.part)
+    return (finding.kind, place, *(party and party.pc for party in parties))
 
 
 def read_findings(machine: Machine, symbols: Symbols) -> Findings:

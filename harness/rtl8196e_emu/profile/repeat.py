@@ -5,6 +5,7 @@ import dataclasses
 from collections.abc import Callable
 
 from .. import terminal
+from ..coherency.findings import merged
 from ..errors import Status
 from ..profile_result import Repeats
 from ..result import Failure, Result
@@ -21,6 +22,7 @@ def repeat(plan: Plan, job: Callable[[Run], None], runs: int, first: Result) -> 
         terminal.tell(f"Run {len(results) + 1} of {runs}, with seed {seed}")
         carry_out(dataclasses.replace(plan.with_seed(seed), outputs={}), job, results.append)
         _adopt_failure(first, results[-1])
+        _adopt_findings(first, results[-1])
     for index, workload in enumerate(first.workloads):
         finished = [result for result in results if index < len(result.workloads)]
         if len(finished) > 1:
@@ -35,5 +37,9 @@ def _adopt_failure(first: Result, other: Result) -> None:
         return
     message = f"with --seed {other.seed}: {other.error.message}"
     first.fail(other.status, Failure(message, other.error.console))
-    if other.status is Status.COHERENCY:
-        first.findings = other.findings
+
+
+def _adopt_findings(first: Result, other: Result) -> None:
+    first.findings = merged([*first.findings, *other.findings])
+    if other.findings_dropped:
+        first.findings_dropped = (first.findings_dropped or 0) + other.findings_dropped

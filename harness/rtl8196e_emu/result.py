@@ -99,6 +99,8 @@ class Result:
     stalls: list[Stall] = field(default_factory=list)
     watches: list[WatchResult] = field(default_factory=list)
     host: HostUsage = HostUsage()
+    # Whether some of the work was never done. The file leaves it out.
+    ended_early: bool = False
 
     def fail(self, status: Status, failure: Failure) -> None:
         """Keep the gravest failure, and of equally grave ones the first."""
@@ -106,4 +108,6 @@ class Result:
             self.status, self.error = status, failure
 
     def to_json(self) -> str:
-        return json.dumps(dataclasses.asdict(self), indent=2, allow_nan=False) + "\n"
+        document = dataclasses.asdict(self)
+        del document["ended_early"]
+        return json.dumps(document, indent=2, allow_nan=False) + "\n"

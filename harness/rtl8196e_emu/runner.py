@@ -9,6 +9,7 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import IO
 
 from . import terminal
 from .board import Board
@@ -28,6 +29,7 @@ from .stalls.report import format_stall
 from .units import MIB, SECOND
 
 _DIAGNOSTIC_LINES = 20
+_WRITE_KNOWN = "--write-known-findings"
 
 
 @dataclass(frozen=True)
@@ -137,12 +139,25 @@ def carry_out(
         result.host = HostUsage(*(round(b - a, 3) for a, b in zip(started, ended, strict=True)))
         if "--json" in files:
             files["--json"].write(result.to_json().encode())
-        if file := files.get("--write-known-findings"):
-            entries = known.extended(plan.coherency.known, result.findings, result.images["kernel"])
-            file.write(known.format_known(entries).encode())
+        if _WRITE_KNOWN in files and not _write_known(files[_WRITE_KNOWN], plan, result):
+            del outputs[_WRITE_KNOWN]
         for output in outputs.values():
             output.publish()
     return result.status.exit_status
+
+
+def _write_known(file: IO[bytes], plan: Plan, result: Result) -> bool:
+    """Return whether there is a list to publish."""
+    path = terminal.one_line(str(plan.outputs[_WRITE_KNOWN]))
+    if result.findings_dropped is None:
+        terminal.tell(f"warning: {path} is not written: the findings were lost with the emulator")
+        return False
+    if result.ended_early or result.findings_dropped:
+        cause = "a run ended early" if result.ended_early else "the checker's table was full"
+        terminal.tell(f"warning: the list in {path} is partial: {cause}")
+    entries = known.extended(plan.coherency.known, result.findings, result.images["kernel"])
+    file.write(known.format_known(entries).encode())
+    return True
 
 
 def with_built_kernel(plan: Plan, artifacts: Artifacts) -> Plan:
@@ -194,6 +209,7 @@ def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result
 
 def _record_failure(error: RunError, result: Result) -> None:
     result.fail(error.status, Failure(str(error), error.console))
+    result.ended_early = True
     if error.console:
         terminal.tell("\n  | ".join(["Last console lines:", *error.console]))
     terminal.tell_error(str(error))

@@ -13,6 +13,7 @@ from rtl8196e_emu import runner
 from rtl8196e_emu.call_stacks import Frame
 from rtl8196e_emu.cli import main
 from rtl8196e_emu.coherency.findings import Finding, Findings, Site
+from rtl8196e_emu.errors import EmulatorError, RunError
 from rtl8196e_emu.result import WorkloadResult
 
 SAMPLE = json.loads((Path(__file__).parents[1] / "harness/samples/result-v1.json").read_text())
@@ -99,3 +100,28 @@ def test_the_list_written_by_a_series_passes_that_series(bench, tmp_path):
 def test_a_series_adds_up_its_unrecorded_events(bench):
     ended = bench("--repeat", 3, findings={1: Findings([], 2), 2: Findings([], 3)})
     assert (ended.status, ended.result["findings_dropped"]) == (3, 5)
+
+
+def test_a_dead_emulator_leaves_the_old_list(bench, tmp_path):
+    known = tmp_path / "known.toml"
+    known.write_text("old")
+    ended = bench("--write-known-findings", known, errors={0: EmulatorError("it died")})
+    assert (ended.status, ended.result["findings_dropped"], known.read_text()) == (4, None, "old")
+    assert "is not written" in ended.stderr
+
+
+@pytest.mark.parametrize(
+    ("errors", "dropped", "is_partial"),
+    [
+        ({}, 0, False),
+        ({}, 1, True),
+        ({0: RunError("it stopped")}, 0, True),
+        ({1: EmulatorError("it died")}, 0, True),
+    ],
+)
+def test_a_partial_list_comes_with_a_warning(bench, tmp_path, errors, dropped, is_partial):
+    known = tmp_path / "known.toml"
+    findings = {0: Findings([store("0x10", "corruption")], dropped)}
+    ended = bench("--repeat", 2, "--write-known-findings", known, findings=findings, errors=errors)
+    assert ("is partial" in ended.stderr) == is_partial
+    assert "at_0x10" in known.read_text()

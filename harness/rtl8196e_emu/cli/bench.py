@@ -115,6 +115,7 @@ class Benchmark:
     def _job(self, run: Run) -> None:
         run.boot()
         if not all(run.execute("board", command) for command in self._before):
+            run.result.ended_early = True
             return
         seconds, tool = self.options.seconds, self.options.tool
         for name in self.workloads:

@@ -41,5 +41,6 @@ def _adopt_failure(first: Result, other: Result) -> None:
 
 def _adopt_findings(first: Result, other: Result) -> None:
     first.findings = merged([*first.findings, *other.findings])
+    first.ended_early |= other.ended_early
     if other.findings_dropped:
         first.findings_dropped = (first.findings_dropped or 0) + other.findings_dropped

@@ -41,7 +41,9 @@ def shown(emulator, tmp_path_factory):
 def driver_function(finding, role):
     """The innermost function of the driver in the call stack of the party with this role."""
     frames = (frame for site in finding["sites"] if site["role"] == role for frame in site["stack"])
-    names = (source_name(each["symbol"]) for each in frames if each["symbol"] and not each["inlined"])
+    names = (
+        source_name(each["symbol"]) for each in frames if each["symbol"] and not each["inlined"]
+    )
     return next((name for name in names if name.startswith("rtl8196e_")), None)
 
 

@@ -175,7 +175,7 @@ void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
     copy_line(dram_.bytes + line.address, line.data.data(), array_.line_bytes());
     line.dirty = {};
     ++write_backs_;
-    if ((flags(line.address) & checker::kRingWords) != 0) {
+    if (checker_ != nullptr && (flags(line.address) & checker::kRingWords) != 0) {
         checker_->ring_words_written(origin, line.address, array_.line_bytes());
     }
     if (stalls_.observer != nullptr) {

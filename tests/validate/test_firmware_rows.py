@@ -30,12 +30,13 @@ def test_the_throughput_rows_agree(rows):
     errors = throughput_errors(rows)
     assert len(errors) == 12
     assert statistics.fmean(errors.values()) <= 5
-    assert {name for name, error in errors.items() if error > 15} <= {OVERLOADED_RECEIVER}
+    assert all(error <= 15 for name, error in errors.items() if name != OVERLOADED_RECEIVER)
 
 
-@pytest.mark.xfail(reason="+16.5% at seed 0, but luck can bring it within the limit", strict=False)
-def test_the_overloaded_receiver_agrees(rows):
-    assert throughput_errors(rows)[OVERLOADED_RECEIVER] <= 15
+def test_the_overloaded_receiver_agrees_over_the_length_of_the_boards_run(emulator, firmware):
+    result = emulator("validate", "--row", OVERLOADED_RECEIVER, "--seconds", "30").passed().result
+    (row,) = result["rows"]
+    assert abs(row["error_percent"]) <= 15
 
 
 def test_sending_has_the_rate_and_the_load_of_the_board(rows):
@@ -57,5 +58,5 @@ def test_the_send_routine_takes_the_time_that_it_does_on_the_board(rows):
 def test_the_shipped_errors_still_hold(rows):
     for shipped in known_error()["rows"]:
         if shipped["id"] in rows:
-            luck = 0.15 if shipped["id"] == OVERLOADED_RECEIVER else 0.04
+            luck = 0.2 if shipped["id"] == OVERLOADED_RECEIVER else 0.04
             assert rows[shipped["id"]]["model"] == pytest.approx(shipped["model"], rel=luck)

@@ -45,8 +45,9 @@ def check_driver_phases(workload):
             assert phases[child]["parent"] == parent
             assert phases[child]["cycles"] > 0, child
     assert all(phases[name]["cycles"] > 0 for name in OTHER_PHASES)
+    # Frames are counted at the DMA, and TCP's first ten may be in the ring as the window opens.
     for name in ("start_xmit", "tx_cache_flush", "tx_submit"):
-        assert phases[name]["calls"] == pytest.approx(workload["frames"], abs=2), name
+        assert phases[name]["calls"] == pytest.approx(workload["frames"], abs=10), name
     assert phases["tx_cache_flush"]["causes"]["cache_operation"] > 90 * workload["frames"]
     assert "mmio" in phases["tx_kick"]["causes"]
     assert "mmio" not in phases["tx_submit"]["causes"]

@@ -133,7 +133,7 @@ CASE(a_timer_interrupts_an_endless_loop) {
     interrupt_in(50);
     ATTEMPT("mtc0 %0, $12; 1: b 1b; nop", LINE(7) | STATUS_IEC, 0);
     CHECK_EXCEPTION(EXC_INTERRUPT);
-    CHECK_RANGE(clock_ticks(), 50, 62);
+    CHECK_RANGE(clock_ticks(), 50, 70);  // The handler runs with cold caches.
     interrupt_in(50);
     ATTEMPT("la $3, 1f; mtc0 %0, $12; 1: jr $3; nop", LINE(7) | STATUS_IEC, 0);
     CHECK_EXCEPTION(EXC_INTERRUPT);

@@ -44,7 +44,7 @@ parse_options() {
 
 unpack() {
     [[ ! -d $source ]] || return 0
-    rm -rf "$work/unpacking" "$work/pristine" "$work/overlaid" "$build"
+    rm -rf "$work/unpacking" "$work/pristine" "$build"
     mkdir "$work/unpacking"
     tar --extract --force-local --file "$qemu" --directory "$work/unpacking" \
         --strip-components 1 --no-same-owner --anchored --exclude '*/roms'

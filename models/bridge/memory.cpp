@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include <exception>
 #include <nlohmann/json.hpp>
-#include <string>
 
 #include "cache/checker/requests.h"
 #include "cache/dma_port.h"
 #include "cache/memory_system.h"
 #include "dma_target.h"
+#include "keep.h"
 #include "rtl8196e-models.h"
 #include "stall_source.h"
 #include "switch_ownership.h"
 
 namespace {
+
+using rtl8196e::bridge::keep;
 
 // Never destroyed: the process may exit while its CPU thread is inside a call.
 rtl8196e::MemorySystem* memory;
@@ -24,12 +26,6 @@ struct SwitchTracker final : rtl8196e::switch_dma::OwnershipTracker {
         rtl8196e::bridge::ring_words_written(address, length);
     }
 };
-
-const char* keep(std::string text) {
-    static std::string kept;
-    kept = std::move(text);
-    return kept.c_str();
-}
 
 }  // namespace
 

@@ -3,14 +3,15 @@
 
 #include <exception>
 #include <nlohmann/json.hpp>
-#include <string>
 
 #include "dma_target.h"
+#include "keep.h"
 #include "rtl8196e-models.h"
 #include "switch_ownership.h"
 
 namespace {
 
+using rtl8196e::bridge::keep;
 using namespace rtl8196e::switch_dma;
 
 static_assert(kNever == RTL_NEVER);
@@ -19,12 +20,6 @@ static_assert(kNever == RTL_NEVER);
 Switch* model;
 OwnershipObserver* ownership_observer;
 OwnershipTracker* ownership_tracker;
-
-const char* keep(std::string text) {
-    static std::string kept;
-    kept = std::move(text);
-    return kept.c_str();
-}
 
 Pins pins_of(const RtlSwitchHost& host) {
     return {[host](bool level) { host.set_irq(host.opaque, level); },

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <nlohmann/json.hpp>
-#include <string>
 
+#include "keep.h"
 #include "rtl8196e-models.h"
 #include "stall_source.h"
 #include "trace/call_tracker.h"
@@ -9,6 +9,7 @@
 
 namespace {
 
+using rtl8196e::bridge::keep;
 using rtl8196e::trace::CallTracker;
 using rtl8196e::trace::CallTree;
 using rtl8196e::trace::Context;
@@ -54,12 +55,6 @@ uint32_t entered(uint32_t stack) {
     return stack;
 }
 
-const char* keep(const nlohmann::json& reply) {
-    static std::string kept;
-    kept = reply.dump();
-    return kept.c_str();
-}
-
 }  // namespace
 
 void rtl_trace_create() {
@@ -92,7 +87,7 @@ const char* rtl_trace_describe(uint32_t stack) {
         stack = tree.node(stack).parent;
         nodes.push_back(tree.describe(stack));
     }
-    return keep({{"nodes", nodes}});
+    return keep(nlohmann::json{{"nodes", nodes}}.dump());
 }
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times) {
@@ -113,5 +108,5 @@ const char* rtl_profile_take() {
     if (profile == nullptr) {
         start_profile();
     }
-    return keep(profile->take(calls->tree()));
+    return keep(profile->take(calls->tree()).dump());
 }

@@ -56,6 +56,9 @@ class Setup:
     # Values of QEMU's -plugin, and the file for what the plugins print.
     plugins: Sequence[str] = ()
     plugin_log: Path | None = None
+    # Further words of QEMU's command line, and the descriptors that they or `extras` name.
+    arguments: Sequence[str] = ()
+    descriptors: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -92,7 +95,7 @@ class Machine:
             self._resources = resources.pop_all()
 
     def _start(self, qemu: Path, setup: Setup, control_fd: int) -> subprocess.Popen[bytes]:
-        inherited = [control_fd]
+        inherited = [control_fd, *setup.descriptors]
         with contextlib.ExitStack() as files:
 
             def path_of(file: IO[bytes]) -> str:
@@ -125,7 +128,7 @@ class Machine:
 
             setup_path = store(json.dumps(description).encode())
             command = [str(qemu), "-M", f"rtl8196e,setup={setup_path},control-fd={control_fd}"]
-            command += ["-nodefaults", "-display", "none"]
+            command += ["-nodefaults", "-display", "none", *setup.arguments]
             if setup.flash is not None:
                 command += ["-drive", f"if=mtd,format=raw,readonly=on,file={store(setup.flash)}"]
             if setup.parameters.get("emulator.one_instruction_per_block"):

@@ -9,9 +9,10 @@ import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from . import terminal
+from .attachment import Attachment
 from .board import Board
 from .build import Artifacts, KernelVariant, ensure_built
 from .coherency import known
@@ -47,6 +48,23 @@ class Plan:
     watches: tuple[str, ...] = ()
     # The parameters that the user has left to --adversarial.
     left_to_adversary: frozenset[str] = frozenset()
+    # No output may replace a source file in these.
+    source_folders: tuple[Path, ...] = ()
+    # Each makes an attachment for one session.
+    attachments: tuple[Callable[[], Attachment], ...] = ()
+
+    def with_board(self, **changes: Any) -> "Plan":
+        return dataclasses.replace(self, board=dataclasses.replace(self.board, **changes))
+
+    def with_inputs(self, *paths: Path | None) -> "Plan":
+        return dataclasses.replace(self, inputs=(*self.inputs, *filter(None, paths)))
+
+    def with_outputs(self, paths: Mapping[str, Path | None]) -> "Plan":
+        given = {option: path for option, path in paths.items() if path}
+        return dataclasses.replace(self, outputs={**self.outputs, **given})
+
+    def with_attachment(self, make: Callable[[], Attachment]) -> "Plan":
+        return dataclasses.replace(self, attachments=(*self.attachments, make))
 
     def with_seed(self, seed: int) -> "Plan":
         """The plan that the same options give with another --seed."""
@@ -113,7 +131,8 @@ def carry_out(
     `finish` may add to the result once the machines are gone.
     """
     # Checked twice: a mistake should show before the build, and its products are inputs too.
-    check_outputs(plan.outputs, plan.inputs)
+    sources = [path for path in plan.outputs.values() if _is_source(path, plan.source_folders)]
+    check_outputs(plan.outputs, (*plan.inputs, *sources))
     artifacts = ensure_built()
     check_outputs(plan.outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
     plan = with_built_kernel(plan, artifacts)
@@ -131,8 +150,11 @@ def carry_out(
             timeout_ns=plan.timeout_ns,
             pcap=files.get("--pcap"),
             console_log=files.get("--console-log"),
+            attachments=[make() for make in plan.attachments],
         ) as session:
             result = _run_job(plan, session, job)
+            for attachment in session.attachments:
+                attachment.conclude(session, result, files)
         if finish:
             finish(result)
         ended = _host_clocks()
@@ -144,6 +166,11 @@ def carry_out(
         for output in outputs.values():
             output.publish()
     return result.status.exit_status
+
+
+def _is_source(path: Path, folders: tuple[Path, ...]) -> bool:
+    looks_so = path.suffix in (".c", ".h") or path.name in ("Makefile", "Kbuild", "Kconfig")
+    return looks_so and any(path.resolve().is_relative_to(each.resolve()) for each in folders)
 
 
 def _write_known(file: IO[bytes], plan: Plan, result: Result) -> bool:

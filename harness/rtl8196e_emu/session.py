@@ -2,30 +2,29 @@
 """One run: the board and its peer, from power-on to a shell on each and beyond."""
 
 import contextlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import IO, Any, Self
 
-from . import network, peer, seeds
+from . import peer, seeds
+from .attachment import Attachment
 from .bench.measure import measure
 from .bench.window import WindowObserver
 from .bench.workloads import WORKLOADS, BenchOptions
 from .board import Board
+from .bring_up import BringUp
 from .build import Artifacts
 from .coherency.findings import Findings, read_findings
 from .coherency.watches import WatchResult, read_watches, start_watches
 from .errors import CommandError
 from .faults.injector import Injector
-from .flash import FLASH_SIZE, assemble_flash
-from .inputs import read_input
-from .kernel_image import KernelImage, digest_of, load_kernel
+from .kernel_image import KernelImage
 from .machine import Link, Machine, Setup, anonymous_file
+from .media import board_media, bundled_media
 from .result import WorkloadResult
 from .shell import Shell
 from .stalls.monitor import StallMonitor
 from .symbols import Symbols
 from .testbed import Guest, Testbed
-
-_BRING_UP = f"bring up {network.INTERFACE}"
 
 
 def own_symbols(kernel: KernelImage) -> Symbols:
@@ -44,40 +43,40 @@ class Session:
         timeout_ns: int | None = None,
         pcap: IO[bytes] | None = None,
         console_log: IO[bytes] | None = None,
+        attachments: Sequence[Attachment] = (),
     ) -> None:
         board = board or Board()
-        bundled_kernel = load_kernel(artifacts.kernel)
-        self.kernel = kernel = board.kernel or bundled_kernel
-        self.symbols = board.symbols or own_symbols(kernel)
-        rootfs = read_input(artifacts.rootfs, FLASH_SIZE)
-        flash = assemble_flash(rootfs)
-        self.images = {"kernel": kernel.digest, "rootfs": digest_of(rootfs)}
-        # Why the board has no network, if so. That need not keep a user from its shell.
-        self.network_error: CommandError | None = None
+        bundled = bundled_media(artifacts)
+        media = board_media(board, artifacts, bundled)
+        self.kernel = media.kernel
+        self.symbols = board.symbols or own_symbols(media.kernel)
+        self.images = media.digests
+        self.attachments = attachments
         self.cpu_mhz = int(board.parameters["cpu.mhz"])
-        self._seed = seed
         self._settings = board
 
         with contextlib.ExitStack() as resources, anonymous_file() as cable:
             checker = dict.fromkeys(("coherency", "call_stacks"), board.is_checked)
             board_setup = Setup(
                 board.parameters,
-                kernel,
+                media.kernel if media.starts_kernel else None,
                 board.timing,
                 seed,
-                flash,
+                media.flash,
                 Link(cable, 0, peer.LINK_DELAY_NS),
                 pcap,
                 {"reload": True, **checker, **board.extras},
             )
             peer_setup = Setup(
                 peer.parameters(),
-                bundled_kernel,
+                bundled.kernel,
                 peer.TIMING,
                 seeds.peer_seed(seed),
-                flash,
+                bundled.flash,
                 Link(cable, 1, peer.LINK_DELAY_NS),
             )
+            for attachment in attachments:
+                board_setup, peer_setup = attachment.prepare(board_setup, peer_setup, resources)
             self.testbed = Testbed(
                 Guest(resources.enter_context(Machine(artifacts.qemu, board_setup)), console_log),
                 Guest(resources.enter_context(Machine(artifacts.qemu, peer_setup, "peer"))),
@@ -86,13 +85,16 @@ class Session:
             self.faults = Injector(self.testbed, board.faults)
             self.faults.power_on()
             start_watches(self.testbed.board.machine, board.watches)
+            self.stall_monitor = StallMonitor(self.testbed, self.symbols)
+            self.testbed.observers.append(self.stall_monitor.observe)
+            self.testbed.alarms += [self.faults, self.stall_monitor]
+            self.testbed.on_hang = self.stall_monitor.explain_hang
+            self.board = Shell(self.testbed, self.testbed.board)
+            self.peer = Shell(self.testbed, self.testbed.peer)
+            self.bring_up = BringUp(self.testbed, self.board, self.peer, board, seed)
+            for attachment in attachments:
+                attachment.attach(self)
             self._resources = resources.pop_all()
-        self.stall_monitor = StallMonitor(self.testbed, self.symbols)
-        self.testbed.observers.append(self.stall_monitor.observe)
-        self.testbed.alarms += [self.faults, self.stall_monitor]
-        self.testbed.on_hang = self.stall_monitor.explain_hang
-        self.board = Shell(self.testbed, self.testbed.board)
-        self.peer = Shell(self.testbed, self.testbed.peer)
 
     def __enter__(self) -> Self:
         return self
@@ -102,37 +104,16 @@ class Session:
 
     def boot(self, show_board: Callable[[bytes], None] | None = None) -> None:
         """Run until both ends have a shell, an address and a link."""
-        self.testbed.board.console.mirror = show_board
-        self.board.wait_for_boot()
-        self.testbed.board.console.mirror = None
-        self.peer.wait_for_boot()
-        for shell in (self.peer, self.board):
-            self._begin_network(shell)
-        self._finish_boards_network()
-        self.peer.finish_checked(_BRING_UP)
+        self.bring_up.boot(show_board)
         if self._settings.may_reboot:
-            self.testbed.reboot = self._reboot
+            self.testbed.reboot = self.bring_up.reboot
         self.faults.arm()
+        for attachment in self.attachments:
+            attachment.booted(self)
 
-    def _reboot(self) -> None:
-        self.board.wait_for_boot()
-        self.testbed.board.console.mirror = None
-        self._begin_network(self.board)
-        self._finish_boards_network()
-
-    def _begin_network(self, shell: Shell) -> None:
-        shell.take_over()
-        line = network.configure_line(shell.name, self._seed)
-        if shell is self.peer:
-            line += f" && {peer.TUNE_LINE}"
-        shell.begin(f"{line} && {{ {network.WAIT_FOR_LINK}; }}")
-
-    def _finish_boards_network(self) -> None:
-        self.network_error = None
-        try:
-            self.board.finish_checked(_BRING_UP)
-        except CommandError as error:
-            self.network_error = error
+    @property
+    def network_error(self) -> CommandError | None:
+        return self.bring_up.network_error
 
     def findings(self) -> Findings:
         """The checker's findings since power-on."""

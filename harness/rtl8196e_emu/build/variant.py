@@ -33,6 +33,11 @@ class KernelVariant:
     driver: Path | None = None
     driver_patches: tuple[Path, ...] = ()
 
+    @property
+    def option(self) -> str:
+        """One of the options that ask for this variant, for messages."""
+        return "--driver" if self.driver else "--bug"
+
     def apply_to(self, kernel: Snapshot, project: Path) -> Snapshot:
         if self == KernelVariant():
             return kernel

@@ -16,7 +16,8 @@ from ..profile.reports.profile_tables import repeats_table
 from ..result import Result, WorkloadResult
 from ..runner import Plan, Run, carry_out
 from ..session import Session
-from .boot_options import Number, boot_options
+from .option_types import Number
+from .options import boot_options
 
 _DEFAULTS = BenchOptions()
 _MAX_RUNS = 1000

@@ -11,7 +11,7 @@ from ..outputs import STANDARD_OUTPUT, Output, check_outputs, is_standard_output
 from ..parameters import did_you_mean
 from ..profile.comparison import Comparison, load_result
 from ..profile.reports.changes import describe, markdown_comparison, terminal_comparison
-from .boot_options import Number
+from .option_types import Number
 
 
 @click.command()

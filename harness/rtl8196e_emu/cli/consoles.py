@@ -8,7 +8,7 @@ import click
 from .. import terminal
 from ..interactive import ESCAPE_NAME, interact
 from ..runner import Plan, Run, carry_out
-from .boot_options import boot_options
+from .options import boot_options
 
 Steps = list[tuple[str, str]]
 

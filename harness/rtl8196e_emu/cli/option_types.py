@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""Paths that are checked where they are used, for better messages than click's."""
+"""Types of option values."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,8 @@ from ..outputs import STANDARD_OUTPUT
 
 
 class File(click.ParamType):  # type: ignore[type-arg]
+    """Checked where it is used, for better messages than click's."""
+
     name = "file"
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
@@ -21,3 +24,15 @@ class File(click.ParamType):  # type: ignore[type-arg]
 class OutputFile(File):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
         return STANDARD_OUTPUT if value == "-" else super().convert(value, param, ctx)
+
+
+class Number(click.FloatRange):
+    """click's own range lets "nan" through."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        if not math.isfinite(number):
+            self.fail(f"{value} is not a number.", param, ctx)
+        return number

@@ -18,7 +18,7 @@ from ..result import Result, WorkloadResult
 from ..runner import Plan
 from ..session import Session
 from .bench import Benchmark, bench_options
-from .boot_options import boot_options
+from .options import boot_options
 
 
 class _ProfiledBenchmark(Benchmark):

@@ -19,7 +19,7 @@ from ..validate.firmware import find_repository
 from ..validate.laboratory import DEFAULT_SECONDS, MIN_SECONDS, Laboratory
 from ..validate.report import build_report, to_json, to_text
 from ..validate.rows import Kind, Role, Row, load_rows
-from .boot_options import Number
+from .option_types import Number
 
 
 @click.command()

@@ -20,18 +20,8 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(QObject, qobject_unref_impl)
 
-typedef struct Request {
-    Rtl8196eMachine *machine;
-    QDict *arguments;
-    const char *line;
-    QDict *reply;
-    /* JSON members that the models have already written, after a comma each */
-    GString *raw_members;
-    int64_t run_until_ns;       /* negative unless the machine is to resume */
-} Request;
-
-static bool get_int(Request *r, const char *key, int64_t max, int64_t *value,
-                    Error **errp)
+bool request_int(Request *r, const char *key, int64_t max, int64_t *value,
+                 Error **errp)
 {
     QNum *number = qobject_to(QNum, qdict_get(r->arguments, key));
 
@@ -43,8 +33,8 @@ static bool get_int(Request *r, const char *key, int64_t max, int64_t *value,
     return true;
 }
 
-static GByteArray *parse_hex(QObject *object, const char *key, size_t min,
-                             size_t max, Error **errp)
+GByteArray *parse_hex(QObject *object, const char *key, size_t min,
+                      size_t max, Error **errp)
 {
     QString *string = qobject_to(QString, object);
     const char *text = string ? qstring_get_str(string) : "-";
@@ -65,8 +55,7 @@ static GByteArray *parse_hex(QObject *object, const char *key, size_t min,
     return bytes;
 }
 
-static void put_hex(QDict *dict, const char *key, const uint8_t *bytes,
-                    size_t length)
+void put_hex(QDict *dict, const char *key, const uint8_t *bytes, size_t length)
 {
     g_autofree char *text = g_malloc0(2 * length + 1);
 
@@ -91,7 +80,7 @@ static void do_run(Request *r, Error **errp)
     QList *list = qdict_get_qlist(r->arguments, "watch");
     int64_t until_ns;
 
-    if (!get_int(r, "until_ns", TIMELINE_MAX_NS, &until_ns, errp)) {
+    if (!request_int(r, "until_ns", TIMELINE_MAX_NS, &until_ns, errp)) {
         return;
     }
     for (const QListEntry *entry = list ? qlist_first(list) : NULL; entry;
@@ -141,8 +130,8 @@ static void do_read(Request *r, Error **errp)
     int64_t size = memory_region_size(dram);
     int64_t address, length;
 
-    if (get_int(r, "address", size, &address, errp) &&
-        get_int(r, "length", size - address, &length, errp)) {
+    if (request_int(r, "address", size, &address, errp) &&
+        request_int(r, "length", size - address, &length, errp)) {
         put_hex(r->reply, "data", memory_region_get_ram_ptr(dram) + address,
                 length);
     }
@@ -171,7 +160,7 @@ static void do_stick_uart(Request *r, Error **errp)
     Rtl8196eMachine *m = r->machine;
     int64_t number;
 
-    if (get_int(r, "uart", ARRAY_SIZE(m->uart) - 1, &number, errp)) {
+    if (request_int(r, "uart", ARRAY_SIZE(m->uart) - 1, &number, errp)) {
         rtl8196e_uart_stick_timeout(m->uart[number]);
     }
 }
@@ -188,8 +177,7 @@ static void do_reset(Request *r, Error **errp)
     r->machine->timeline.reset_requested = true;
 }
 
-/* Takes over the members of a JSON object that a model has written. */
-static void adopt_reply(Request *r, const char *object)
+void adopt_reply(Request *r, const char *object)
 {
     size_t length = strlen(object) - strlen("{}");
 
@@ -209,7 +197,7 @@ static void do_stack(Request *r, Error **errp)
     const char *nodes;
     int64_t stack;
 
-    if (!get_int(r, "stack", UINT32_MAX, &stack, errp)) {
+    if (!request_int(r, "stack", UINT32_MAX, &stack, errp)) {
         return;
     }
     nodes = rtl_trace_describe(stack);
@@ -278,37 +266,26 @@ static void do_report(Request *r, Error **errp)
                            rtl_switch_report());
 }
 
-static const struct {
-    const char *name;
-    void (*perform)(Request *r, Error **errp);
-} operations[] = {
-    { "run", do_run },
-    { "type", do_type },
-    { "receive", do_receive },
-    { "read", do_read },
-    { "fault", do_fault },
-    { "stick-uart", do_stick_uart },
-    { "reset", do_reset },
-    { "memory", do_memory },
-    { "stack", do_stack },
-    { "profile", do_profile },
-    { "report", do_report },
-};
+void rlx_control_add(Rtl8196eMachine *m, const char *name,
+                     RequestHandler *handler)
+{
+    g_hash_table_insert(m->requests, (char *)name, handler);
+}
 
 static void perform(Request *r, Error **errp)
 {
     g_autoptr(QObject) parsed = qobject_from_json(r->line, NULL);
+    RequestHandler *handler;
     const char *name;
 
     r->arguments = qobject_to(QDict, parsed);
     name = r->arguments ? qdict_get_try_str(r->arguments, "op") : NULL;
-    for (int i = 0; name && i < ARRAY_SIZE(operations); i++) {
-        if (g_str_equal(name, operations[i].name)) {
-            operations[i].perform(r, errp);
-            return;
-        }
+    handler = name ? g_hash_table_lookup(r->machine->requests, name) : NULL;
+    if (!handler) {
+        error_setg(errp, "a request must be a JSON object with a known op");
+        return;
     }
-    error_setg(errp, "a request must be a JSON object with a known op");
+    handler(r, errp);
 }
 
 /* QEMU's own shutdown would wait for the vCPU. Plugins get a last word. */
@@ -330,10 +307,22 @@ static void *await_hangup(void *opaque)
     leave();
 }
 
-void rlx_control_exit_on_hangup(Rtl8196eMachine *m)
+void rlx_control_init(Rtl8196eMachine *m)
 {
     QemuThread thread;
 
+    m->requests = g_hash_table_new(g_str_hash, g_str_equal);
+    rlx_control_add(m, "run", do_run);
+    rlx_control_add(m, "type", do_type);
+    rlx_control_add(m, "receive", do_receive);
+    rlx_control_add(m, "read", do_read);
+    rlx_control_add(m, "fault", do_fault);
+    rlx_control_add(m, "stick-uart", do_stick_uart);
+    rlx_control_add(m, "reset", do_reset);
+    rlx_control_add(m, "memory", do_memory);
+    rlx_control_add(m, "stack", do_stack);
+    rlx_control_add(m, "profile", do_profile);
+    rlx_control_add(m, "report", do_report);
     qemu_thread_create(&thread, "hangup", await_hangup, m,
                        QEMU_THREAD_DETACHED);
 }

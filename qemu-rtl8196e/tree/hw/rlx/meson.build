@@ -7,9 +7,13 @@ rtl8196e_models = [
 
 rlx_ss = ss.source_set()
 rlx_ss.add(when: 'CONFIG_RTL8196E', if_true: [rtl8196e_models, files(
+  'clients.c',
   'console.c',
   'contention.c',
   'control.c',
+  'debugger.c',
+  'fetch_log.c',
+  'flash.c',
   'link.c',
   'pcapng.c',
   'rtl8196e.c',
@@ -21,6 +25,7 @@ rlx_ss.add(when: 'CONFIG_RTL8196E', if_true: [rtl8196e_models, files(
   'rtl8196e_timer.c',
   'rtl8196e_uart.c',
   'setup.c',
+  'snapshot.c',
   'timeline.c',
 )])
 

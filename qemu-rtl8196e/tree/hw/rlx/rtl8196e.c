@@ -285,6 +285,7 @@ static void create_flash(Rtl8196eMachine *m)
     DeviceState *flash = qdev_new("gd25q127c");
     MemoryRegion *boot_window = g_new(MemoryRegion, 1);
 
+    m->flash = flash;
     m->spi = sysbus_create_simple(TYPE_RTL8196E_SPI, SPI_BASE, NULL);
     sysbus_mmio_map(SYS_BUS_DEVICE(m->spi), 1, FLASH_BASE);
     memory_region_init_alias(boot_window, OBJECT(m), "boot-flash",
@@ -322,13 +323,12 @@ static void rtl8196e_init(MachineState *machine)
     Rtl8196eMachine *m = RTL8196E_MACHINE(machine);
     g_autofree char *json = NULL;
     QDict *setup;
-    DeviceState *gpio;
 
     if (!m->setup_path || fcntl(m->control_fd, F_GETFD) < 0) {
         error_report("the machine needs setup=FILE and control-fd=SOCKET");
         exit(1);
     }
-    rlx_control_exit_on_hangup(m);
+    rlx_control_init(m);
 
     m->setup = setup = setup_read(m->setup_path, &json);
     m->random = setup_int(setup, "seed", 0, INT64_MAX);
@@ -340,9 +340,15 @@ static void rtl8196e_init(MachineState *machine)
     create_uarts(m, setup);
     create_flash(m);
     create_switch(m, setup, json);
-    gpio = sysbus_create_simple(TYPE_RTL8196E_GPIO, GPIO_BASE,
-                                source(m, IRQ_GPIO));
-    qemu_irq_raise(qdev_get_gpio_in(gpio, BUTTON_PIN));
+    m->gpio = sysbus_create_simple(TYPE_RTL8196E_GPIO, GPIO_BASE,
+                                   source(m, IRQ_GPIO));
+    qemu_irq_raise(qdev_get_gpio_in(m->gpio, BUTTON_PIN));
+
+    rlx_clients_init(m);
+    rlx_debugger_init(m);
+    rlx_fetch_log_init(m);
+    rlx_flash_init(m);
+    rlx_snapshot_init(m);
 }
 
 static void rtl8196e_set_setup(Object *obj, const char *path, Error **errp)

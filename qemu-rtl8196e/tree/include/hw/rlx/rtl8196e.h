@@ -29,9 +29,12 @@ struct Rtl8196eMachine {
     DeviceState *spi;
     DeviceState *timers;
     DeviceState *ethernet;
+    DeviceState *gpio;
+    DeviceState *flash;
     Timeline timeline;
     RlxConsole *console;
     FILE *control;
+    GHashTable *requests;       /* RequestHandler by name */
     FILE *pcap;
 
     QDict *setup;
@@ -39,5 +42,12 @@ struct Rtl8196eMachine {
     bool powering_on;           /* the next reset is a cold one */
     uint32_t resets;
 };
+
+/* Each reads its part of the set-up and adds its requests. */
+void rlx_clients_init(Rtl8196eMachine *m);
+void rlx_debugger_init(Rtl8196eMachine *m);
+void rlx_fetch_log_init(Rtl8196eMachine *m);
+void rlx_flash_init(Rtl8196eMachine *m);
+void rlx_snapshot_init(Rtl8196eMachine *m);
 
 #endif

@@ -3,10 +3,13 @@
 
 import dataclasses
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
+import click
+
 from ...board import Board
+from ...errors import InputError
 from ...runner import Plan
 from .checker import CheckerOptions
 from .clients import ClientOptions
@@ -43,3 +46,21 @@ def boot_options(command: Callable[..., int]) -> Callable[..., int]:
 
     declared = [option for group in GROUPS for option in group.OPTIONS]
     return functools.reduce(lambda inner, option: option(inner), reversed(declared), with_plan)
+
+
+def plan_from_words(words: Iterable[str]) -> Plan:
+    """The plan for boot options as they stand on a command line. Bad ones raise `InputError`."""
+    plans: list[Plan] = []
+
+    @click.command(add_help_option=False)
+    @boot_options
+    def collect(plan: Plan) -> int:
+        plans.append(plan)
+        return 0
+
+    try:
+        with collect.make_context("boot options", list(words)) as context:
+            collect.invoke(context)
+    except click.UsageError as error:
+        raise InputError(error.format_message()) from error
+    return plans[0]

@@ -21,10 +21,11 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 find_package(nlohmann_json 3 REQUIRED)
 
+add_subdirectory(archive)
 add_subdirectory(cache)
 add_subdirectory(switch-dma)
 add_subdirectory(trace)
 
 add_library(rtl8196e-models STATIC bridge/memory.cpp bridge/switch.cpp bridge/trace.cpp)
 target_include_directories(rtl8196e-models PUBLIC bridge)
-target_link_libraries(rtl8196e-models PUBLIC cache switch_dma trace)
+target_link_libraries(rtl8196e-models PUBLIC archive cache switch_dma trace)

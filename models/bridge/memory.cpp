@@ -8,6 +8,7 @@
 #include "dma_target.h"
 #include "keep.h"
 #include "rtl8196e-models.h"
+#include "saved_state.h"
 #include "stall_source.h"
 #include "switch_ownership.h"
 
@@ -161,4 +162,13 @@ void rtl_memory_set_dmem_window(uint32_t first, uint32_t last) {
 
 const char* rtl_memory_report() {
     return keep(memory->report().dump());
+}
+
+const char* rtl_memory_save() {
+    return rtl8196e::bridge::save([](rtl8196e::Archive& archive) { memory->transfer(archive); });
+}
+
+const char* rtl_memory_restore(const char* json) {
+    return rtl8196e::bridge::restore(json,
+                                     [](rtl8196e::Archive& archive) { memory->transfer(archive); });
 }

@@ -117,6 +117,18 @@ const char* rtl_switch_add_fault(const char* json);
 /* JSON, valid until the next call. */
 const char* rtl_switch_report(void);
 
+/*
+ * Each model's state as JSON of named fields, without the bytes of DRAM. Saving changes nothing.
+ * Restoring is for a model that has not run yet, and returns NULL or why the state was refused.
+ */
+
+const char* rtl_memory_save(void);
+const char* rtl_memory_restore(const char* json);
+const char* rtl_trace_save(void);
+const char* rtl_trace_restore(const char* json);
+const char* rtl_switch_save(void);
+const char* rtl_switch_restore(const char* json);
+
 #ifdef __cplusplus
 }
 #endif

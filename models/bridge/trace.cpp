@@ -3,6 +3,7 @@
 
 #include "keep.h"
 #include "rtl8196e-models.h"
+#include "saved_state.h"
 #include "stall_source.h"
 #include "trace/call_tracker.h"
 #include "trace/profile.h"
@@ -40,8 +41,7 @@ class StallCounter : public rtl8196e::StallObserver {
 };
 
 void start_profile() {
-    std::vector<std::string_view> causes(rtl8196e::kCauseNames.begin(),
-                                         rtl8196e::kCauseNames.end());
+    std::vector<const char*> causes(rtl8196e::kCauseNames.begin(), rtl8196e::kCauseNames.end());
     causes.insert(causes.end(), {"multiply_divide", "idle", "write_back"});
     profile = new Profile(causes);
     static StallCounter counter;
@@ -53,6 +53,17 @@ uint32_t entered(uint32_t stack) {
         profile->enter(stack);
     }
     return stack;
+}
+
+void transfer(rtl8196e::Archive& archive) {
+    calls->transfer(archive);
+    if (archive.has("profile", profile != nullptr)) {
+        if (profile == nullptr) {
+            start_profile();
+        }
+        rtl8196e::Archive counts = archive.member("profile");
+        profile->transfer(counts, calls->tree());
+    }
 }
 
 }  // namespace
@@ -109,4 +120,12 @@ const char* rtl_profile_take() {
         start_profile();
     }
     return keep(profile->take(calls->tree()).dump());
+}
+
+const char* rtl_trace_save() {
+    return rtl8196e::bridge::save(transfer);
+}
+
+const char* rtl_trace_restore(const char* json) {
+    return rtl8196e::bridge::restore(json, transfer);
 }

@@ -13,6 +13,7 @@ add_library(cache OBJECT
     src/checker/padding.cpp
     src/checker/requests.cpp
     src/checker/shadow.cpp
+    src/checker/state.cpp
     src/checker/write_backs.cpp
     src/checker/writer_log.cpp
     src/data_cache.cpp
@@ -23,9 +24,10 @@ add_library(cache OBJECT
     src/memo_table.cpp
     src/memory_system.cpp
     src/parameters.cpp
+    src/state.cpp
     src/translated_code.cpp)
 target_include_directories(cache PUBLIC include)
-target_link_libraries(cache PUBLIC switch_dma_observer nlohmann_json::nlohmann_json)
+target_link_libraries(cache PUBLIC archive switch_dma_observer nlohmann_json::nlohmann_json)
 
 if(BUILD_TESTING AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tests/CMakeLists.txt)
     add_subdirectory(tests)

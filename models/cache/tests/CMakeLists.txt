@@ -15,7 +15,7 @@ add_executable(cache_tests
     on_chip_memory_test.cpp
     random_test.cpp
     timing_test.cpp)
-target_link_libraries(cache_tests PRIVATE cache GTest::gtest)
+target_link_libraries(cache_tests PRIVATE archive cache GTest::gtest)
 # Compiling takes longer than running, and most of it goes on the libraries' headers.
 set_target_properties(cache_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 target_compile_options(cache_tests PRIVATE -O0)

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <cstring>
 
+#include "archive/archive.h"
 #include "checker_bench.h"
 #include "switch_dma/random.h"
 
@@ -132,6 +133,72 @@ TEST(RandomCoherency, NeitherMemosNorTheCheckerChangeAnything) {
             EXPECT_TRUE(with_memos.bench.dram == other->bench.dram) << seed;
         }
     }
+}
+
+std::string saved(Bench& bench) {
+    Archive archive = Archive::for_saving();
+    bench.memory->transfer(archive);
+    return archive.text();
+}
+
+/// Puts a new model in the old one's place.
+void restore(Bench& bench, const MemoryParameters& parameters, const std::string& state) {
+    const std::vector<uint8_t> dram = bench.dram;
+    const RtlOrigin origin = bench.origin;
+    bench.build(parameters);
+    std::copy(dram.begin(), dram.end(), bench.dram.begin());
+    bench.origin = origin;
+    Archive archive = Archive::for_restoring(state.c_str());
+    bench.memory->transfer(archive);
+}
+
+TEST(SavedState, ARestoredModelGoesOnAsAnUnbrokenOne) {
+    for (uint64_t seed = 0; seed < 8; ++seed) {
+        const MemoryParameters parameters = varied_parameters(seed);
+        RandomDriver unbroken(parameters, true);
+        RandomDriver restored(parameters, true);
+        for (RandomDriver* driver : {&unbroken, &restored}) {
+            driver->bench.hand_over(kRxSlot, kBuffer, kBlockBytes);
+            driver->bench.memory->checker()->watch(kBuffer + kSameSet, 8);
+        }
+        for (int step = 1; step < 1500; ++step) {
+            unbroken.step(false);
+            restored.step(false);
+            if (step % 500 == 0) {
+                restore(restored.bench, parameters, saved(restored.bench));
+            }
+        }
+        EXPECT_FALSE(unbroken.bench.found().empty()) << seed;
+        EXPECT_EQ(restored.bench.findings(), unbroken.bench.findings()) << seed;
+        const std::string writers = R"({"what": "writers"})";
+        EXPECT_EQ(restored.bench.ask(writers), unbroken.bench.ask(writers)) << seed;
+        EXPECT_EQ(restored.bench.memory->report(), unbroken.bench.memory->report()) << seed;
+        EXPECT_EQ(restored.wrong_reads, unbroken.wrong_reads) << seed;
+        EXPECT_TRUE(restored.bench.dram == unbroken.bench.dram) << seed;
+    }
+}
+
+TEST(SavedState, DamageIsRefusedByName) {
+    CheckerBench bench;
+    bench.store_hit(kCached, 1);
+    const Json state = Json::parse(saved(bench));
+    const auto refusal = [&](const char* path, const Json& value) -> std::string {
+        Json damaged = state;
+        damaged[Json::json_pointer(path)] = value;
+        try {
+            restore(bench, checked_parameters(), damaged.dump());
+        } catch (const std::runtime_error& error) {
+            return error.what();
+        }
+        return "accepted";
+    };
+    EXPECT_EQ(refusal("/dcache/lines/0/address", kDramBytes), "lines holds an impossible address");
+    EXPECT_EQ(refusal("/imem/length", 1 << 20), "imem has an impossible window");
+    EXPECT_EQ(refusal("/bus/write_count", -1), "write_count is out of range");
+    EXPECT_EQ(refusal("/bus", 7), "writes is missing");
+    EXPECT_EQ(refusal("/checker/shadow/flags", "00"), "flags is damaged");
+    EXPECT_EQ(refusal("/checker/reset/role", "king"), "role has an unknown value");
+    EXPECT_EQ(refusal("/a_later_field", 1), "accepted");
 }
 
 }  // namespace

@@ -48,6 +48,7 @@ class Bus {
 
     [[nodiscard]] uint64_t cycle_at(uint64_t ns) const { return ns * cpu_mhz_ / 1000; }
     void report(nlohmann::json& counters) const;
+    void transfer(Archive& archive);
 
   private:
     struct State {

@@ -67,6 +67,13 @@ class CacheArray {
         line.last_use = 0;
     }
 
+    /// Call after lines were given their `last_use` from outside.
+    void continue_uses() {
+        for (const Line& line : lines_) {
+            uses_ = line.last_use > uses_ ? line.last_use : uses_;
+        }
+    }
+
     std::vector<Line>& lines() { return lines_; }
 
   private:

@@ -47,6 +47,7 @@ class DataCache {
     /// What a cached load would get, at no cost and with no effect.
     uint8_t peek(uint32_t address);
     [[nodiscard]] uint64_t write_backs() const { return write_backs_; }
+    void transfer(Archive& archive);
 
   private:
     [[nodiscard]] checker::LineFlags flags(uint32_t address) const {

@@ -35,6 +35,7 @@ class DramTiming {
     [[nodiscard]] Ticks free_at() const { return state_.free_at; }
     [[nodiscard]] uint32_t row_bytes() const { return 1U << row_shift_; }
     [[nodiscard]] uint64_t row_changes() const { return state_.row_changes; }
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kNoRow = UINT32_MAX;

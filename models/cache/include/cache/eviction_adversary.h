@@ -24,6 +24,7 @@ class EvictionAdversary {
     void dma_wrote(uint32_t address, uint32_t length);
     /// The lines to evict now. Some may be empty already.
     const std::vector<DataLine*>& strike();
+    void transfer(Archive& archive);
 
   private:
     double early_, late_;

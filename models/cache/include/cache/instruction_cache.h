@@ -51,6 +51,7 @@ class InstructionCache {
     void invalidate();
     /// After this, DRAM may be replaced without before_write().
     void reset();
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kPageBytes = TranslatedCode::kPageBytes;

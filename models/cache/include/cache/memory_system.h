@@ -98,6 +98,8 @@ class MemorySystem {
     [[nodiscard]] const Stalls& stalls() const { return stalls_; }
     void observe_stalls(StallObserver* observer) { stalls_.observer = observer; }
     [[nodiscard]] nlohmann::json report() const;
+    /// All but the bytes of DRAM, which a restore needs in place beforehand.
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kImemBytes = 16 * 1024;

@@ -6,6 +6,8 @@
 
 namespace rtl8196e {
 
+class Archive;
+
 // parameters.toml describes each field and holds the defaults.
 
 struct CacheGeometry {

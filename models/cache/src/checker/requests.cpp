@@ -4,22 +4,15 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "archive/hex.h"
+
 namespace rtl8196e::checker {
 namespace {
 
 using nlohmann::json;
 
-std::string hex(const uint8_t* bytes, size_t length) {
-    std::string text;
-    for (size_t i = 0; i < length; ++i) {
-        text += "0123456789abcdef"[bytes[i] >> 4];
-        text += "0123456789abcdef"[bytes[i] & 15];
-    }
-    return text;
-}
-
 json describe(const std::optional<Bytes>& bytes, uint32_t length) {
-    return bytes ? json(hex(bytes->data(), length)) : json();
+    return bytes ? json(to_hex(bytes->data(), length)) : json();
 }
 
 json describe(const std::optional<Location>& location, uint32_t address) {
@@ -73,7 +66,7 @@ json describe(const WriterLog::Watch& watch) {
     for (const WriterLog::Write& write : watch.writes) {
         json& entry = writes.emplace_back(describe(write.party));
         entry["address"] = write.address;
-        entry["data"] = hex(write.data.data(), write.data.size());
+        entry["data"] = to_hex(write.data.data(), write.data.size());
         entry["location"] = describe(write.location, write.address);
     }
     return range;

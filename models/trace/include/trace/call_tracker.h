@@ -36,6 +36,7 @@ class CallTracker {
     Stack exception_return(uint32_t sp) { return return_to(kAnyTarget, sp); }
 
     [[nodiscard]] const CallTree& tree() const { return tree_; }
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kReturnOffset = 8;  // past the delay slot

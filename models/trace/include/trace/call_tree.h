@@ -8,6 +8,10 @@
 
 #include "trace/flat_table.h"
 
+namespace rtl8196e {
+class Archive;
+}
+
 namespace rtl8196e::trace {
 
 enum class Context : uint8_t { kThread, kInterrupt, kSyscall, kException, kTlbRefill };
@@ -54,6 +58,7 @@ class CallTree {
     [[nodiscard]] const Node& node(Stack stack) const { return nodes_[stack]; }
     /// [parent, site, target, context], with null for what the node lacks.
     [[nodiscard]] nlohmann::json describe(Stack stack) const;
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kRefillTarget = UINT32_MAX;

@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
-#include <string_view>
 #include <vector>
 
 #include "trace/call_tree.h"
@@ -15,7 +14,7 @@ namespace rtl8196e::trace {
 class Profile {
   public:
     /// `causes` names the numbers that wait() is given.
-    explicit Profile(std::vector<std::string_view> causes) : causes_(std::move(causes)) {}
+    explicit Profile(std::vector<const char*> causes) : causes_(std::move(causes)) {}
 
     void run(Stack stack, uint32_t pc, uint32_t instructions, int times) {
         runs_.add({stack, pc, instructions}, times);
@@ -34,6 +33,7 @@ class Profile {
 
     /// Returns the counts, and starts again from nothing.
     nlohmann::json take(const CallTree& tree);
+    void transfer(Archive& archive, const CallTree& tree);
 
   private:
     struct Wait {
@@ -46,7 +46,7 @@ class Profile {
         }
     };
 
-    std::vector<std::string_view> causes_;
+    std::vector<const char*> causes_;
     Tally<int64_t> runs_;
     Tally<Wait> waits_;
     std::vector<uint64_t> calls_;

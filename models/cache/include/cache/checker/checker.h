@@ -125,6 +125,7 @@ class Checker final : public switch_dma::OwnershipObserver {
     [[nodiscard]] const FindingLog& log() const { return log_; }
     [[nodiscard]] const WriterLog& writers() const { return writers_; }
     [[nodiscard]] size_t marked_lines() const { return marks_.size(); }
+    void transfer(Archive& archive);
 
   private:
     [[nodiscard]] uint32_t line_of(uint32_t address) const { return lines_.line_address(address); }

@@ -8,6 +8,10 @@
 #include "cache/shared_types.h"
 #include "switch_dma/ownership.h"
 
+namespace rtl8196e {
+class Archive;
+}
+
 namespace rtl8196e::checker {
 
 enum class Kind : uint8_t {

@@ -30,6 +30,7 @@ class FindingLog {
     /// With the suspects that have not been excused so far.
     [[nodiscard]] std::vector<Finding> findings() const;
     [[nodiscard]] uint64_t dropped() const { return dropped_; }
+    void transfer(Archive& archive);
 
   private:
     static constexpr size_t kMaxSuspects = 64;

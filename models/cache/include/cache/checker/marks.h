@@ -8,6 +8,7 @@
 
 #include "cache/checker/finding.h"
 #include "cache/checker/shadow.h"
+#include "cache/dram.h"
 
 namespace rtl8196e::checker {
 
@@ -83,6 +84,7 @@ class Marks {
     }
 
     [[nodiscard]] size_t size() const { return marks_.size(); }
+    void transfer(Archive& archive, Dram dram, uint32_t line_bytes);
 
   private:
     Shadow& shadow_;

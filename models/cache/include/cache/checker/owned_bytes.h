@@ -28,6 +28,7 @@ class OwnedBytes {
     [[nodiscard]] const Range* find(uint32_t address, uint32_t length) const;
     /// Nobody, if the switch does not own the slot.
     [[nodiscard]] Party handover(const switch_dma::Slot& slot) const;
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kBucketBytes = 512;

@@ -96,6 +96,7 @@ class Shadow {
     /// The addresses of the words that were noted last.
     [[nodiscard]] std::vector<uint32_t> recent_words() const;
     void forget_stores();
+    void transfer(Archive& archive);
 
   private:
     static constexpr uint32_t kRecentWords = 4096;

@@ -38,6 +38,7 @@ class WriterLog {
               const std::optional<Location>& location);
 
     [[nodiscard]] const std::vector<Watch>& watches() const { return watches_; }
+    void transfer(Archive& archive);
 
   private:
     std::vector<Watch> watches_;

@@ -58,4 +58,6 @@ class RawProfile:
 
 
 def addresses_of_run(pc: int, instructions: int) -> range:
-    return range(pc, pc + INSTRUCTION_BYTES * instructions, INSTRUCTION_BYTES)
+    # MIPS16 code has odd addresses, and its runs count halfwords.
+    step = INSTRUCTION_BYTES // 2 if pc & 1 else INSTRUCTION_BYTES
+    return range(pc, pc + step * instructions, step)

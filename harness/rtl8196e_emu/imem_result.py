@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: MIT
+"""The part of the result file that `imem` fills (docs/imem.md)."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, kw_only=True)
+class Performance:
+    rx_mbit_s: float | None
+    tx_mbit_s: float | None
+    busy_cycles_per_frame: float
+
+    @property
+    def rates(self) -> dict[str, float]:
+        rates = {"RX": self.rx_mbit_s, "TX": self.tx_mbit_s}
+        return {direction: rate for direction, rate in rates.items() if rate is not None}
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImemWorkload:
+    """`empty`, `given` and `predicted` come from replays; `rebuilt` is measured, by --check."""
+
+    name: str
+    weight: float
+    empty: Performance
+    given: Performance
+    predicted: Performance
+    rebuilt: Performance | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChosenFunction:
+    """`names` go into the list: a function and its aliases. `bytes` includes clones and copies."""
+
+    names: list[str]
+    bytes: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class LeftOut:
+    name: str
+    reason: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ImemResult:
+    by: str
+    budget_bytes: int
+    used_bytes: int
+    functions: list[ChosenFunction]
+    left_out: list[LeftOut]
+    workloads: list[ImemWorkload]

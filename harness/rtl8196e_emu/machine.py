@@ -7,7 +7,7 @@ import os
 import select
 import socket
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any, Self
@@ -83,6 +83,8 @@ class Machine:
     def __init__(self, qemu: Path, setup: Setup, name: str = "board") -> None:
         self.name = name
         self.pause = Pause()
+        # Handles an event in the middle of a run, and returns the request that resumes.
+        self.on_event: Callable[[dict[str, Any]], Mapping[str, object]] | None = None
         self._received = bytearray()
         self._has_answered = False
         self._owes_reply = False
@@ -281,6 +283,11 @@ def _exchange(requests: Mapping[Machine, Mapping[str, object]]) -> list[dict[str
                 f"the {waiting[0].name}'s emulator gave no answer in {HANG_GUARD_SECONDS} s"
             )
         for machine in readable:
-            if (reply := machine._read_reply()) is not None:
+            if (reply := machine._read_reply()) is None:
+                continue
+            if "event" in reply and machine.on_event:
+                machine._send(machine.on_event(reply))
+                silent_seconds = 0
+            else:
                 replies[machine] = reply
     return [replies[machine] for machine in requests]

@@ -55,11 +55,18 @@ GByteArray *parse_hex(QObject *object, const char *key, size_t min,
     return bytes;
 }
 
-void put_hex(QDict *dict, const char *key, const uint8_t *bytes, size_t length)
+char *hex_text(const uint8_t *bytes, size_t length)
 {
-    g_autofree char *text = g_malloc0(2 * length + 1);
+    char *text = g_malloc0(2 * length + 1);
 
     qemu_hexdump_to_buffer(text, 2 * length + 1, bytes, length);
+    return text;
+}
+
+void put_hex(QDict *dict, const char *key, const uint8_t *bytes, size_t length)
+{
+    g_autofree char *text = hex_text(bytes, length);
+
     qdict_put_str(dict, key, text);
 }
 
@@ -110,14 +117,9 @@ static void do_type(Request *r, Error **errp)
 static void do_receive(Request *r, Error **errp)
 {
     Timeline *timeline = &r->machine->timeline;
-    g_autoptr(GByteArray) frame = NULL;
+    g_autoptr(GByteArray) frame = parse_hex(qdict_get(r->arguments, "frame"),
+                                            "frame", 1, LINK_MAX_FRAME, errp);
 
-    if (timeline->link) {
-        error_setg(errp, "the cable is taken by another machine");
-        return;
-    }
-    frame = parse_hex(qdict_get(r->arguments, "frame"), "frame", 1,
-                      LINK_MAX_FRAME, errp);
     if (frame) {
         rtl_switch_advance(timeline->clock.ns);
         rtl_switch_receive(frame->data, frame->len, timeline->clock.ns);
@@ -374,15 +376,8 @@ static char *read_line(Rtl8196eMachine *m)
     return line;
 }
 
-int64_t rlx_control_serve(void *opaque)
+static int64_t serve_requests(Rtl8196eMachine *m)
 {
-    Rtl8196eMachine *m = opaque;
-
-    if (m->control) {
-        report_pause(m);
-    } else {
-        m->control = fdopen(m->control_fd, "r");
-    }
     for (;;) {
         g_autofree char *line = read_line(m);
         g_autoptr(QDict) reply = qdict_new();
@@ -399,4 +394,22 @@ int64_t rlx_control_serve(void *opaque)
         }
         send_reply(m, reply, raw_members->str);
     }
+}
+
+int64_t rlx_control_serve(void *opaque)
+{
+    Rtl8196eMachine *m = opaque;
+
+    if (m->control) {
+        report_pause(m);
+    } else {
+        m->control = fdopen(m->control_fd, "r");
+    }
+    return serve_requests(m);
+}
+
+void rlx_control_interject(Rtl8196eMachine *m, QDict *event)
+{
+    send_reply(m, event, "");
+    serve_requests(m);
 }

@@ -271,7 +271,8 @@ static void create_uarts(Rtl8196eMachine *m, QDict *setup)
 
         m->uart[n] = DEVICE(uart);
         qdev_prop_set_chr(DEVICE(uart), "chardev",
-                          n == 0 ? CHARDEV(m->console) : NULL);
+                          n == 0 ? CHARDEV(m->console)
+                                 : qemu_chr_find("uart1"));
         qdev_prop_set_bit(DEVICE(uart), "paced", paced);
         sysbus_realize_and_unref(uart, &error_fatal);
         sysbus_mmio_map(uart, 0, UART_BASE(n));

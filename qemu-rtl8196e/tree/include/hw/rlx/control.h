@@ -30,11 +30,17 @@ void rlx_control_add(Rtl8196eMachine *m, const char *name,
                      RequestHandler *handler);
 /* A TimelinePause for a Rtl8196eMachine. */
 int64_t rlx_control_serve(void *opaque);
+/*
+ * In the middle of a run, under the BQL: sends @event, and serves requests
+ * until one sets run_until_ns, which is ignored.
+ */
+void rlx_control_interject(Rtl8196eMachine *m, QDict *event);
 
 bool request_int(Request *r, const char *key, int64_t max, int64_t *value,
                  Error **errp);
 GByteArray *parse_hex(QObject *object, const char *key, size_t min,
                       size_t max, Error **errp);
+char *hex_text(const uint8_t *bytes, size_t length);
 void put_hex(QDict *dict, const char *key, const uint8_t *bytes, size_t length);
 /* Takes over the members of a JSON object that a model has written. */
 void adopt_reply(Request *r, const char *object);

@@ -1,0 +1,120 @@
+# SPDX-License-Identifier: MIT
+"""A whole sweep: resuming, running what is missing, and reporting."""
+
+import contextlib
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from .. import terminal
+from ..build import ensure_built
+from ..errors import Status
+from .cluster import connect
+from .description import Sweep
+from .folder import CSV_NAME, SUMMARY_NAME, Folder, plot_file
+from .groups import groups_of
+from .job import Job, Outcome
+from .page import Page
+from .parcels import Store
+from .plots import plot_of
+from .pool import run_locally
+from .preparation import Preparation
+from .rows import ERROR, PENDING, Record, rows_of, to_csv
+from .tables import table_of
+from .views import CHANGE_PREFIX
+
+
+class Campaign:
+    def __init__(self, sweep: Sweep, folder: Folder, page: Page | None) -> None:
+        self._sweep = sweep
+        self._folder = folder
+        self._page = page
+        figures = [name for view in (*sweep.tables, *sweep.plots) for name in view.figures]
+        self._wanted = list(dict.fromkeys(name.removeprefix(CHANGE_PREFIX) for name in figures))
+        # The key of each of the sweep's points. Points that ask for the same run share one.
+        self._keys: list[str] = []
+        self._titles: dict[str, str] = {}
+        self._finished: dict[str, Record] = {}
+
+    def carry_out(self, at_a_time: int | None, scheduler: str | None) -> int:
+        """Return the exit status."""
+        with contextlib.ExitStack() as stack:
+            cluster = None if scheduler is None else stack.enter_context(connect(scheduler))
+            artifacts = ensure_built()
+            parcels = stack.enter_context(tempfile.TemporaryDirectory(prefix="rtl8196e-sweep-"))
+            store = Store(Path(parcels))
+            jobs = self._missing_jobs(Preparation(self._sweep, artifacts, store))
+
+            stack.enter_context(self._folder.claimed())
+            self._folder.write_index(self._keys, self._records)
+            runs = terminal.counted(len(self._titles), "run")
+            terminal.tell(f"{runs}, of which {len(self._finished)} are done already")
+            try:
+                if cluster:
+                    cluster.run(jobs, store, self._keep)
+                else:
+                    run_locally(jobs, store, artifacts, at_a_time, self._keep)
+            finally:
+                self._report()
+        return _exit_status(self._records)
+
+    @property
+    def _records(self) -> list[Record]:
+        return [self._finished.get(key, Record(PENDING)) for key in self._keys]
+
+    def _missing_jobs(self, preparation: Preparation) -> list[Job]:
+        missing = []
+        for point in self._sweep.points:
+            job = preparation.job_for(point)
+            self._keys.append(job.key)
+            if job.key in self._titles:
+                continue
+            self._titles[job.key] = point.title
+            record = self._folder.recall(job.key, self._wanted)
+            # Of all endings, only a crash may be the host's doing, as when it ran out of memory.
+            if record and record.status != Status.CRASH:
+                self._finished[job.key] = record
+            else:
+                missing.append((point, job))
+        preparation.try_set_ups(point for point, _ in missing)
+        return [job for _, job in missing]
+
+    def _keep(self, job: Job, outcome: Outcome) -> None:
+        self._finished[job.key] = record = self._folder.keep(job.key, outcome, self._wanted)
+        ending = ": ".join(filter(None, [self._titles[job.key], record.status, record.error]))
+        terminal.tell(terminal.one_line(f"[{len(self._finished)}/{len(self._titles)}] {ending}"))
+
+    def _report(self) -> None:
+        sweep, records = self._sweep, self._records
+        rows = list(rows_of(sweep.points, records))
+        self._folder.write_index(self._keys, records)
+        self._folder.write_reports({CSV_NAME: to_csv(rows, sweep.axes).encode()})
+
+        tables = {
+            view.name: table_of(view, groups_of(view, rows, sweep.axes)) for view in sweep.tables
+        }
+        plots = {
+            plot_file(view.name): plot_of(view, groups_of(view, rows, sweep.axes))
+            for view in sweep.plots
+        }
+        markdown = {name: table.as_markdown() for name, table in tables.items()}
+        sections = [f"## {name}\n\n{table}\n" for name, table in markdown.items()]
+        sections += [f"![{name}]({name})\n" for name in plots]
+        self._folder.write_reports({SUMMARY_NAME: "\n".join(sections).encode(), **plots})
+
+        is_complete = all(record.status != PENDING for record in records)
+        if is_complete:
+            terminal.show("\n\n".join(f"== {name}\n{t.as_text()}" for name, t in tables.items()))
+        if self._page and all(record.status not in (PENDING, ERROR) for record in records):
+            self._page.update(markdown, plots)
+        elif self._page:
+            terminal.tell("warning: the page is left as it was, as some runs have no result")
+        where = terminal.one_line(str(self._folder.path / CSV_NAME))
+        terminal.tell(f"Rows: {where}" + ("" if is_complete else "; the same command resumes"))
+
+
+def _exit_status(records: Sequence[Record]) -> int:
+    statuses = [Status.FAILED if each.status == ERROR else Status(each.status) for each in records]
+    if failed := sum(status is not Status.OK for status in statuses):
+        terminal.tell_error(f"{failed} of {terminal.counted(len(statuses), 'run')} did not pass")
+    return max(statuses, key=lambda status: status.gravity).exit_status

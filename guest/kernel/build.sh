@@ -1,7 +1,10 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Builds the guest's kernel: Linux, patches/, tree/ and an Ethernet driver.
+# A folder local/ beside this script changes the result: its *.patch apply last, its *.config
+# go on top of kernel.config, and layout-offset holds the bytes of padding ahead of net/.
 set -euo pipefail
+shopt -s nullglob
 export LC_ALL=C
 
 here=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
@@ -9,6 +12,8 @@ readonly here
 readonly cross=mips-linux-gnu-
 readonly driver_folder=drivers/net/ethernet/rtl8196e
 readonly imem_fragment=arch/mips/include/asm/mach-rtl8196e/imem-functions.lds
+readonly layout_header=net/layout-offset.h
+readonly local_patches=("$here"/local/*.patch) local_fragments=("$here"/local/*.config)
 
 usage() {
     echo "usage: $0 --linux TARBALL --driver DIR --work DIR --out DIR [--imem FILE|none] [--jobs N]"
@@ -47,17 +52,43 @@ parse_options() {
     stage=$work/stage
 }
 
-unpack() {
-    [[ ! -d $source ]] || return 0
+# extract FOLDER TAR_OPTION...
+extract() {
     local -a decompress=()
     [[ $linux != *.xz ]] || decompress=(--use-compress-program "xz -T$jobs")
-    rm -rf "$work/unpacking" "$work/pristine" "$work/overlaid" "$work/config.applied" "$work/rest.built"
+    tar --extract --force-local --file "$linux" "${decompress[@]}" --directory "$1" \
+        --strip-components 1 --no-same-owner --anchored "${@:2}"
+}
+
+unpack() {
+    [[ ! -d $source ]] || return 0
+    rm -rf "$work"/{unpacking,pristine,overlaid,config.applied,rest.built,all.unpacked}
     mkdir "$work/unpacking"
-    tar --extract --force-local --file "$linux" "${decompress[@]}" --directory "$work/unpacking" \
-        --strip-components 1 --no-same-owner \
-        --anchored --exclude-from <(grep -v '^#' "$here/unpack-exclude.txt")
+    extract "$work/unpacking" --exclude-from <(grep -v '^#' "$here/unpack-exclude.txt")
     [[ -f $work/unpacking/arch/mips/Kconfig ]] || die "not a Linux source tarball: $linux"
     mv "$work/unpacking" "$source"
+}
+
+# For a fragment or a patch that reaches into what unpack left out.
+unpack_the_rest() {
+    [[ ! -e $work/all.unpacked ]] || return 0
+    echo "Unpacking the rest of Linux"
+    rm -rf "$work/unpacking"
+    mkdir "$work/unpacking"
+    extract "$work/unpacking"
+    # Links appear whole, so an interruption leaves no half of a file.
+    cp -R --link --no-dereference --no-clobber "$work/unpacking/." "$source" || true
+    rm -rf "$work/unpacking"
+    touch "$work/all.unpacked"
+}
+
+is_left_out() {
+    local pattern
+    while read -r pattern; do
+        # shellcheck disable=SC2053 # it is a pattern
+        [[ /$1 != $pattern && /$1 != $pattern/* ]] || return 0
+    done < <(grep -v '^#' "$here/unpack-exclude.txt")
+    return 1
 }
 
 # Keeps Linux's own version of a file, if it has one, before we first replace it.
@@ -70,15 +101,27 @@ remember() {
     echo "$file" >>"$work/overlaid"
 }
 
-stage_patches() {
-    local file patch
-    sed -n 's|^--- a/\([^\t]*\).*|\1|p' "$here"/patches/*.patch | while read -r file; do
-        remember "$file"
+# Stages Linux's own version of every file that is patched now or ever was.
+stage_originals() {
+    local file
+    sed -n -e 's/\r$//' -e 's/^\(---\|+++\) [^/]\+\/\([^\t]*\).*/\2/p' -e 's/^\(rename\|copy\) from //p' \
+        "$here"/patches/*.patch "${local_patches[@]}" | sort -u | while read -r file; do
+        [[ /$file != */../* && $file != "$driver_folder"/* ]] || continue
+        if [[ ! -e $source/$file && ! -e $here/tree/$file ]] && is_left_out "$file"; then
+            unpack_the_rest
+        fi
+        [[ ! -f $source/$file ]] || remember "$file"
     done
     cp -R "$work/pristine/." "$stage"
-    for patch in "$here"/patches/*.patch; do
-        patch --strip 1 --directory "$stage" --batch --forward --silent --no-backup-if-mismatch <"$patch" ||
-            die "${patch##*/} does not apply to ${linux##*/}"
+}
+
+stage_patches() {
+    local patch
+    for patch; do
+        patch --strip 1 --directory "$stage" --batch --forward --no-backup-if-mismatch \
+            --reject-file=- <"$patch" >"$work/patch.log" 2>&1 && continue
+        sed "s|^|$patch: error: |" "$work/patch.log" >&2
+        die "error: $patch does not apply to Linux, from whose top its paths must start (as in a/Makefile)"
     done
 }
 
@@ -115,12 +158,17 @@ apply_stage() {
 }
 
 stage_files() {
+    local offset=0
     rm -rf "$stage"
     mkdir -p "$stage" "$work/pristine"
     touch "$work/overlaid"
-    stage_patches
+    stage_originals
+    stage_patches "$here"/patches/*.patch
     cp -R --no-preserve mode "$here/tree/." "$stage"
     stage_driver
+    stage_patches "${local_patches[@]}"
+    [[ ! -f $here/local/layout-offset ]] || offset=$(<"$here/local/layout-offset")
+    echo "#define LAYOUT_OFFSET $offset" >"$stage/$layout_header"
     bash "$here/imem.sh" fragment "$imem" >"$stage/$imem_fragment"
 }
 
@@ -137,26 +185,45 @@ kbuild() {
 }
 
 configure() {
-    local wanted=$work/config.wanted missing
+    local wanted=$work/config.wanted
+    driver_symbols | sed 's/.*/CONFIG_&=y/' >"$work/driver.config"
     {
-        cat "$here/kernel.config"
-        driver_symbols | sed 's/.*/CONFIG_&=y/'
+        cat "$here/kernel.config" "$work/driver.config"
+        cat /dev/null "${local_fragments[@]}" | sha256sum | sed 's/^/# /'
         (cd "$stage" && find . -name 'Kconfig*' -type f -print0 | sort -z | xargs -0 sha256sum) | sed 's/^/# /'
     } >"$wanted"
     ! cmp -s "$wanted" "$work/config.applied" || return 0
 
     rm -f "$work/config.applied"
     kbuild KCONFIG_ALLCONFIG="$wanted" allnoconfig
-    missing=$(grep '^CONFIG_' "$wanted" | grep -vxFf "$source/.config" || true)
-    [[ -z $missing ]] || die "Kconfig did not accept: $missing"
+    if ((${#local_fragments[@]})); then
+        # As merge_config.sh does it: what the fragments uncover gets its default.
+        cat "${local_fragments[@]}" >>"$source/.config"
+        kbuild olddefconfig 2>&1 | sed '/warning: override: /d'
+        bash "$here/check-config.sh" "$source" "$work/driver.config" "${local_fragments[@]}"
+    else
+        bash "$here/check-config.sh" "$source" "$here/kernel.config" "$work/driver.config"
+    fi
     cp "$wanted" "$work/config.applied"
 }
 
-# Every input but the driver's C files.
+# Every input but those that relink.mk takes care of.
 describe_rest() {
-    cat "$here/build.sh" "$here/kernel.config"
+    cat "$here/build.sh" "$here/kernel.config" "${local_fragments[@]}"
     "${cross}gcc" --version
-    (cd "$stage" && find . -type f ! -path "./$driver_folder/*.[ch]" -print0 | sort -z | xargs -0 sha256sum)
+    (cd "$stage" && find . -type f ! -path "./$driver_folder/*.[ch]" ! -path "./$imem_fragment" \
+        ! -path "./$layout_header" -print0 | sort -z | xargs -0 sha256sum)
+}
+
+make_everything() {
+    kbuild vmlinux 2>&1 | tee "$work/make.log" && return
+    # An option may have turned on code that is not unpacked yet.
+    [[ ! -e $work/all.unpacked ]] || return 1
+    grep -E 'No rule to make target|No such file or directory' "$work/make.log" |
+        grep -vF "$driver_folder/" >/dev/null || return 1
+    unpack_the_rest
+    apply_stage
+    kbuild vmlinux
 }
 
 build() {
@@ -170,7 +237,7 @@ build() {
         rm -f "$work/rest.built"
         apply_stage
         configure
-        kbuild vmlinux
+        make_everything
         echo "$rest" >"$work/rest.built"
     fi
 }

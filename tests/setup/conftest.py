@@ -197,6 +197,8 @@ class Checkout:
         package = "harness/rtl8196e_emu/build"
         shutil.copytree(project_root() / package, root / package)
         shutil.copy(project_root() / "CMakeLists.txt", root)
+        for module in ("errors", "inputs", "text_files", "units"):
+            shutil.copy(project_root() / package / f"../{module}.py", root / package / "..")
         self.write("harness/rtl8196e_emu/__init__.py", "")
         self.write("linux-driver/driver.c", "driver\n")
         self.write("linux-driver/Makefile", "obj-y += driver.o\n")

@@ -2,9 +2,10 @@
 """Builds the emulator and the bundled guest into a cache outside the checkout."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from .boot_arguments import with_arguments
 from .builder import Builder
 from .cache import cache_root
 from .components import KERNEL, QEMU, USERLAND, Component
@@ -33,25 +34,30 @@ def project_root() -> Path:
 def ensure_built(variant: KernelVariant | None = None) -> Artifacts:
     """Build what is missing, or take it from the folder that RTL8196E_ARTIFACTS names.
 
-    A variant's kernel takes the place of the plain one, and never comes from that folder.
+    A variant's kernel takes the place of the plain one. It is built even if there is such a
+    folder, unless it only has more boot arguments.
     """
+    variant = variant or KernelVariant()
     if prebuilt := os.environ.get("RTL8196E_ARTIFACTS"):
         if not Path(prebuilt).is_dir():
             raise BuildError(f"RTL8196E_ARTIFACTS names {prebuilt}, which is not a folder")
         qemu = kernel = userland = Path(prebuilt).absolute()
-        if variant and variant != KernelVariant():
+        if replace(variant, append="") != KernelVariant():
             [kernel] = _ensure([KERNEL], variant)
     else:
         qemu, kernel, userland = _ensure([QEMU, KERNEL, USERLAND], variant)
+    vmlinux = kernel / "vmlinux"
+    if variant.append:
+        vmlinux = with_arguments(vmlinux, variant.append, cache_root())
     return Artifacts(
         qemu=qemu / "qemu-system-rlx",
-        kernel=kernel / "vmlinux",
+        kernel=vmlinux,
         rootfs=userland / "rootfs.squashfs",
         rootfs_tree=userland / "rootfs",
     )
 
 
-def _ensure(components: list[Component], variant: KernelVariant | None) -> list[Path]:
+def _ensure(components: list[Component], variant: KernelVariant) -> list[Path]:
     cache = cache_root()
     builder = Builder(project_root(), cache, Sources(cache, load_pins()))
     try:

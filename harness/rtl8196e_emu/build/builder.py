@@ -13,9 +13,11 @@ from .cache import key_of, remembered_sha256
 from .components import KERNEL, Component
 from .errors import BuildError
 from .job import Job
+from .messages import Messages
 from .snapshot import Snapshot
 from .sources import Sources, source_variable
 from .variant import KernelVariant
+from .work_folders import traits_of, work_folder
 
 # Debian's tools come first, ahead of whatever conda, pyenv and the like have put on PATH.
 _SYSTEM_PATH = "/usr/bin:/bin"
@@ -43,13 +45,14 @@ class Builder:
         """Build what is missing, side by side, and return each component's product folder."""
         folders = {}
         tasks = {}
+        variant = variant or KernelVariant()
         for component in components:
             snapshot = Snapshot.read(self._project, component.inputs, component.excluded)
-            if variant and component is KERNEL:
+            if component is KERNEL:
                 snapshot = variant.apply_to(snapshot, self._project)
             folders[component.name] = self._product_folder(component, snapshot)
             if not _is_complete(component, folders[component.name]):
-                tasks[component.name] = partial(self._build, component, snapshot)
+                tasks[component.name] = partial(self._build, component, snapshot, variant)
         if tasks:
             from .progress import run_jobs  # rich is slow to import, and most runs build nothing
 
@@ -69,30 +72,40 @@ class Builder:
         key = key_of(self._work_folder(component).name, snapshot.key())
         return self._cache / "products" / f"{component.name}-{key}"
 
-    def _build(self, component: Component, snapshot: Snapshot, job: Job) -> Path:
+    def _build(
+        self, component: Component, snapshot: Snapshot, variant: KernelVariant, job: Job
+    ) -> Path:
         # Fetching comes first: a source that stands in for its pin changes the keys.
         archives = {name: self._sources.fetch(name, job) for name in component.sources}
-        work = self._work_folder(component)
         product = self._product_folder(component, snapshot)
-        with job.lock(work.with_suffix(".lock")):
+        traits = traits_of(snapshot) if component is KERNEL else {}
+        with work_folder(self._work_folder(component), traits, job) as work:
             if _is_complete(component, product):
                 return product
             job.begin("building")
             started = time.monotonic()
-            snapshot.copy_to(work / "project")
-            out = self._run_cmake(component, archives, work, job)
+            copy, out = work / "project", work / "build/out"
+            origins = variant.origins(copy, self._project) | {f"{copy}/": f"{self._project}/"}
+            messages = Messages(job, origins)
+            snapshot.copy_to(copy)
+            shutil.rmtree(out, ignore_errors=True)
+            if not self._run_cmake(component, archives, work, job):
+                raise messages.failure(f"building {component.name} failed")
+            if not _is_complete(component, out):
+                products = " and ".join(component.products)
+                raise job.failure(f"{component.name} did not yield {products}")
             product.parent.mkdir(exist_ok=True)
             shutil.rmtree(product, ignore_errors=True)
             out.rename(product)
+        for warning in messages.warnings(about_imem=bool(variant.imem)):
+            job.say(warning)
         job.say(f"built in {time.monotonic() - started:.0f} s")
         return product
 
     def _run_cmake(
         self, component: Component, archives: dict[str, Path], work: Path, job: Job
-    ) -> Path:
+    ) -> bool:
         copy, build = work / "project", work / "build"
-        out = build / "out"
-        shutil.rmtree(out, ignore_errors=True)
         settings = {
             "RTL8196E_JOBS": _job_count(),
             "RTL8196E_PYTHON": sys.executable,
@@ -103,13 +116,7 @@ class Builder:
             ["cmake", "--fresh", "-G", "Ninja", "-S", copy, "-B", build, *definitions],
             ["cmake", "--build", build, "--target", component.name],
         ]
-        if not all(job.run(command, self._environment) for command in commands):
-            # Point the compiler's messages at the files that the user edits.
-            message = str(job.failure(f"building {component.name} failed"))
-            raise BuildError(message.replace(f"{copy}/", f"{self._project}/"))
-        if not _is_complete(component, out):
-            raise job.failure(f"{component.name} did not yield {' and '.join(component.products)}")
-        return out
+        return all(job.run(command, self._environment) for command in commands)
 
 
 def _is_complete(component: Component, folder: Path) -> bool:

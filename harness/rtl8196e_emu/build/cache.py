@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: MIT
 """Where the cache is, and the file operations that keep it whole."""
 
+import contextlib
+import fcntl
 import hashlib
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
 from .errors import BuildError
@@ -44,9 +47,24 @@ def remembered_sha256(path: Path, cache: Path) -> str:
     return note.read_text()
 
 
-def write_atomically(path: Path, text: str) -> None:
+def write_atomically(path: Path, content: str | bytes) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-        file.write(text)
+    with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
     Path(file.name).chmod(0o644)
     Path(file.name).replace(path)
+
+
+def try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+@contextlib.contextmanager
+def idle(lock: Path) -> Iterator[bool]:
+    """Hold the lock if no one else does, and tell whether that is so."""
+    with lock.open("a") as file:
+        yield try_lock(file.fileno())

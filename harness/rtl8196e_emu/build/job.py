@@ -2,7 +2,6 @@
 """One strand of the build: its log, the commands that it runs and the locks that it holds."""
 
 import contextlib
-import fcntl
 import os
 import re
 import shlex
@@ -13,11 +12,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
+from .cache import try_lock
 from .errors import BuildError, CancelledError
 
 _POLL_SECONDS = 0.1
 _GRACE_SECONDS = 5
-_TAIL_BYTES = 16384
+_BYTES_PER_LINE = 400
+_MIN_TAIL_BYTES = 16384
 _UNPRINTABLE = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 # Ends the command once our end of its standard input closes, which happens however we die.
@@ -51,7 +52,8 @@ class Job:
         """The last lines of the log, safe to show on a terminal."""
         try:
             with self.log.open("rb") as log:
-                log.seek(max(0, log.seek(0, os.SEEK_END) - _TAIL_BYTES))
+                size = max(_MIN_TAIL_BYTES, count * _BYTES_PER_LINE)
+                log.seek(max(0, log.seek(0, os.SEEK_END) - size))
                 text = log.read().decode(errors="replace")
         except FileNotFoundError:
             return []
@@ -63,9 +65,9 @@ class Job:
         """Hold an exclusive lock. Commands inherit it, so it lasts until the last has ended."""
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("a") as file:
-            if not _try_lock(file.fileno()):
+            if not try_lock(file.fileno()):
                 self.begin("waiting for another build")
-                while not _try_lock(file.fileno()):
+                while not try_lock(file.fileno()):
                     self._pause()
             self._held_locks.append(file.fileno())
             try:
@@ -122,14 +124,6 @@ class Job:
     def _append(self, line: str) -> None:
         with self.log.open("a", errors="backslashreplace") as log:
             print(line, file=log)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _end_session(leader: subprocess.Popen[bytes]) -> None:

@@ -73,6 +73,15 @@ class Snapshot:
         kept = {name: f for name, f in self._files.items() if not name.startswith(f"{folder}/")}
         return Snapshot(kept | {f"{folder}/{name}": f for name, f in content._files.items()})
 
+    def with_files(self, files: Mapping[str, bytes]) -> "Snapshot":
+        added = {name: _File(S_IFREG | 0o644, content) for name, content in files.items()}
+        return Snapshot({**self._files, **added})
+
+    def contents(self, pattern: str) -> list[bytes]:
+        """Those of the files that match, in the order of their names."""
+        names = sorted(name for name in self._files if fnmatchcase(name, pattern))
+        return [self._files[name].content for name in names]
+
     def key(self) -> str:
         return key_of(
             [

@@ -1,86 +1,96 @@
 # SPDX-License-Identifier: MIT
 """Kernels that differ from the bundled one.
 
-A variant only changes the snapshot that the kernel is built from. It therefore shares the plain
-kernel's work folder, and is keyed by the resulting files, whatever their origin.
+A variant only changes the snapshot that the kernel is built from, so it is keyed by the resulting
+files, whatever their origin.
 """
 
-import os
-import subprocess
-import tempfile
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
+from typing import Literal
 
+from . import variant_files
 from .errors import BuildError
 from .snapshot import Snapshot
 
-_DRIVER_FOLDER = "linux-driver"
-# Planted bugs, and what building the driver in place leaves behind.
-_NOT_DRIVER_SOURCE = (
-    "bugs",
-    *("*.o", "*.a", "*.ko", "*.cmd", "*.mod", "*.mod.c", "*modules.order", "*Module.symvers"),
-)
-# Enough for any driver; it stops a whole Linux tree, given by mistake, from being read.
-_MAX_DRIVER_BYTES = 64 << 20
-_PATCH = ("patch", "--strip=1", "--batch", "--forward", "--fuzz=0", "--no-backup-if-mismatch")
+# Where guest/kernel/build.sh puts the driver in Linux's tree.
+DRIVER_IN_LINUX = "drivers/net/ethernet/rtl8196e"
+DRIVER_FOLDER = "linux-driver"
+KERNEL_FOLDER = "guest/kernel"
+LOCAL_FOLDER = f"{KERNEL_FOLDER}/local"
+MAX_LAYOUT_OFFSET = 1 << 20
+_INSTRUCTION_BYTES = 4
+_OPTIONS = {"driver_patches": "--bug or --driver-patch", "kernel_patches": "--kernel-patch"}
 
 
 @dataclass(frozen=True)
 class KernelVariant:
-    """`driver` replaces the bundled driver's folder. `driver_patches` are applied, in order, to a
-    copy of the driver in use; their paths are relative to its folder, as in a/Makefile."""
+    """How to rebuild the bundled kernel. No file that is named here is ever written to."""
 
+    # Replaces the bundled driver's folder.
     driver: Path | None = None
+    # Applied in order to the driver in use. Paths start at its folder, as in a/Makefile.
     driver_patches: tuple[Path, ...] = ()
+    # Configuration fragments. The last word on an option counts.
+    kconfig: tuple[Path, ...] = ()
+    # Applied in order, after everything else. Paths start at Linux's top folder.
+    kernel_patches: tuple[Path, ...] = ()
+    # Boot arguments, after the bundled ones.
+    append: str = ""
+    # A list of functions for I-MEM.
+    imem: Path | Literal["none"] | None = None
+    # Dead bytes between the drivers and the network stack.
+    layout_offset: int = 0
 
     @property
     def option(self) -> str:
         """One of the options that ask for this variant, for messages."""
-        return "--driver" if self.driver else "--bug"
+        name = next((each.name for each in fields(self) if getattr(self, each.name)), "driver")
+        return _OPTIONS.get(name, f"--{name.replace('_', '-')}")
+
+    @property
+    def files(self) -> tuple[Path, ...]:
+        """The files that it reads, apart from the driver's."""
+        imem = [self.imem] if isinstance(self.imem, Path) else []
+        return (*self.driver_patches, *self.kconfig, *self.kernel_patches, *imem)
 
     def apply_to(self, kernel: Snapshot, project: Path) -> Snapshot:
-        if self == KernelVariant():
-            return kernel
-        driver = _read_driver(self.driver or project / _DRIVER_FOLDER)
-        for patch in self.driver_patches:
-            driver = _patched(driver, patch)
-        return kernel.with_folder(_DRIVER_FOLDER, driver)
+        """The files to build from. `append` is not among them, as it needs no build."""
+        if self.driver or self.driver_patches:
+            driver = variant_files.read_driver(self.driver or project / DRIVER_FOLDER)
+            for patch in self.driver_patches:
+                driver = variant_files.patched_driver(driver, patch)
+            kernel = kernel.with_folder(DRIVER_FOLDER, driver)
+        files = {name: variant_files.read_fragment(path) for name, path in self._fragments.items()}
+        files |= {name: variant_files.read_patch(path) for name, path in self._patches.items()}
+        if self.imem:
+            names = b"" if self.imem == "none" else variant_files.read_imem_list(self.imem)
+            files[f"{KERNEL_FOLDER}/imem.txt"] = names
+        if offset := self.layout_offset:
+            if offset % _INSTRUCTION_BYTES or not 0 <= offset <= MAX_LAYOUT_OFFSET:
+                raise BuildError(
+                    f"the layout offset must be a multiple of {_INSTRUCTION_BYTES} "
+                    f"from 0 to {MAX_LAYOUT_OFFSET}, not {offset}"
+                )
+            files[f"{LOCAL_FOLDER}/layout-offset"] = b"%d\n" % offset
+        return kernel.with_files(files)
+
+    def origins(self, copy: Path, project: Path) -> dict[str, str]:
+        """For paths in the build's messages, those that the user knows."""
+        named = self._fragments | self._patches
+        return {
+            **{str(copy / name): str(path) for name, path in named.items()},
+            f"{DRIVER_IN_LINUX}/": f"{self.driver or project / DRIVER_FOLDER}/",
+        }
+
+    @property
+    def _fragments(self) -> dict[str, Path]:
+        return _numbered(self.kconfig, "config")
+
+    @property
+    def _patches(self) -> dict[str, Path]:
+        return _numbered(self.kernel_patches, "patch")
 
 
-def _read_driver(folder: Path) -> Snapshot:
-    try:
-        if not folder.is_dir():
-            raise BuildError(f"the driver {folder} is not a folder")
-        if not any((folder / name).is_file() for name in ("Makefile", "Kbuild")):
-            raise BuildError(f"the driver's folder {folder} has no Makefile or Kbuild")
-        return Snapshot.read_users_folder(folder, _NOT_DRIVER_SOURCE, _MAX_DRIVER_BYTES)
-    except OSError as error:
-        raise BuildError(f"cannot read {error.filename}: {error.strerror}") from error
-
-
-def _patched(driver: Snapshot, patch: Path) -> Snapshot:
-    try:
-        text = patch.read_bytes()
-    except OSError as error:
-        raise BuildError(f"cannot read the patch {patch}: {error.strerror}") from error
-    with tempfile.TemporaryDirectory(prefix="rtl8196e-driver-") as name:
-        copy = Path(name, "driver")
-        driver.copy_to(copy)
-        outcome = subprocess.run(
-            [*_PATCH, "--reject-file=-"],
-            input=text,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            cwd=copy,
-            env={"PATH": os.environ.get("PATH", os.defpath), "LC_ALL": "C"},
-            check=False,
-        )
-        if outcome.returncode:
-            raise BuildError(
-                f"{patch} does not apply to the driver, from whose folder its paths must start "
-                f"(as in a/Makefile):\n{outcome.stdout.decode(errors='replace').rstrip()}"
-            )
-        patched = Snapshot.read(copy, ["."])
-    if patched == driver:
-        raise BuildError(f"{patch} changes nothing in the driver")
-    return patched
+def _numbered(paths: tuple[Path, ...], suffix: str) -> dict[str, Path]:
+    return {f"{LOCAL_FOLDER}/{number:04}.{suffix}": path for number, path in enumerate(paths)}

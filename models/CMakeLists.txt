@@ -25,7 +25,9 @@ add_subdirectory(archive)
 add_subdirectory(cache)
 add_subdirectory(switch-dma)
 add_subdirectory(trace)
+add_subdirectory(replay)
 
-add_library(rtl8196e-models STATIC bridge/memory.cpp bridge/switch.cpp bridge/trace.cpp)
+add_library(rtl8196e-models STATIC
+    bridge/fetch_log.cpp bridge/memory.cpp bridge/switch.cpp bridge/trace.cpp)
 target_include_directories(rtl8196e-models PUBLIC bridge)
-target_link_libraries(rtl8196e-models PUBLIC archive cache switch_dma trace)
+target_link_libraries(rtl8196e-models PUBLIC archive cache replay switch_dma trace)

@@ -11,6 +11,7 @@ from .coherency.findings import Finding
 from .coherency.watches import WatchResult
 from .errors import Status
 from .faults.injector import FaultResult
+from .imem_result import ImemResult
 from .parameters import Value
 from .profile_result import PhaseResult, ProfileResult, Repeats
 from .stalls.evidence import Stall
@@ -73,6 +74,13 @@ class WorkloadResult:
 
 
 @dataclass(frozen=True)
+class LedChange:
+    name: str
+    on: bool
+    guest_seconds: float
+
+
+@dataclass(frozen=True)
 class HostUsage:
     wall_seconds: float = 0.0
     cpu_seconds: float = 0.0
@@ -86,6 +94,8 @@ class Result:
     status: Status = Status.OK
     error: Failure | None = None
     seed: int
+    # False if the host had a say in the run.
+    repeatable: bool = True
     timing: str
     coherency: str = "off"
     parameters: Mapping[str, Value]
@@ -98,6 +108,8 @@ class Result:
     faults: list[FaultResult] = field(default_factory=list)
     stalls: list[Stall] = field(default_factory=list)
     watches: list[WatchResult] = field(default_factory=list)
+    leds: list[LedChange] = field(default_factory=list)
+    imem: ImemResult | None = None
     host: HostUsage = HostUsage()
     # Whether some of the work was never done. The file leaves it out.
     ended_early: bool = False

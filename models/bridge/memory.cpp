@@ -164,6 +164,28 @@ const char* rtl_memory_report() {
     return keep(memory->report().dump());
 }
 
+int rtl_memory_peek(uint32_t address, bool cached) {
+    return memory->holds_data(address) ? memory->peek(address, cached) : -1;
+}
+
+bool rtl_memory_poke(uint32_t address, uint8_t value) {
+    if (!memory->holds_data(address)) {
+        return false;
+    }
+    memory->poke(address, value);
+    return true;
+}
+
+const char* rtl_memory_describe_line(uint32_t address) {
+    return memory->holds_data(address) ? keep(memory->describe_line(address).dump()) : nullptr;
+}
+
+void rtl_memory_observe_findings(void (*found)(void* opaque, uint32_t address), void* opaque) {
+    if (auto* checker = memory->checker()) {
+        checker->log().observe([=](uint32_t address) { found(opaque, address); });
+    }
+}
+
 const char* rtl_memory_save() {
     return rtl8196e::bridge::save([](rtl8196e::Archive& archive) { memory->transfer(archive); });
 }

@@ -64,6 +64,13 @@ void rtl_memory_set_dmem_window(uint32_t first, uint32_t last);
 const char* rtl_memory_report(void);
 const char* rtl_memory_request(const char* json);
 
+/* For a debugger. They return -1, false and NULL at a device's address. */
+int rtl_memory_peek(uint32_t address, bool cached);
+bool rtl_memory_poke(uint32_t address, uint8_t value);
+const char* rtl_memory_describe_line(uint32_t address);
+/* `found` hears of the first finding at each site, and must not call the models. */
+void rtl_memory_observe_findings(void (*found)(void* opaque, uint32_t address), void* opaque);
+
 /* Call stacks and the profile; models/trace describes each call. The memory system must exist. */
 
 typedef enum RtlContext {
@@ -75,9 +82,10 @@ typedef enum RtlContext {
 } RtlContext;
 
 void rtl_trace_create(void);
-/* These four return the stack from now on. */
+/* These five return the stack from now on. */
 uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp);
 uint32_t rtl_trace_return(uint32_t target, uint32_t sp);
+uint32_t rtl_trace_jump(uint32_t stack, uint32_t target, uint32_t sp);
 uint32_t rtl_trace_exception(uint32_t stack, RtlContext context, uint32_t epc, uint32_t sp);
 uint32_t rtl_trace_exception_return(uint32_t sp);
 /* JSON, or NULL for a stack that does not exist. */
@@ -87,6 +95,8 @@ void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int tim
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles);
 /* JSON of all that was counted since the last call. The first call starts the counting. */
 const char* rtl_profile_take(void);
+/* Answers evictions, start-fetch-log, stop-fetch-log and replay, in JSON. */
+const char* rtl_fetch_log_request(const char* request);
 
 /* The switch. Times are nanoseconds; frames have no preamble and no FCS. */
 
@@ -117,9 +127,21 @@ const char* rtl_switch_add_fault(const char* json);
 /* JSON, valid until the next call. */
 const char* rtl_switch_report(void);
 
+typedef struct RtlSignal {
+    const char* scope;
+    const char* name;
+    unsigned bits;
+} RtlSignal;
+/* `ns` may lie ahead, and the value may be the old one. It must not call the switch. */
+typedef void RtlSignalSink(void* opaque, unsigned signal, uint32_t value, uint64_t ns);
+/* The switch's signals, by number. */
+const RtlSignal* rtl_switch_signals(unsigned* count);
+/* Tells `sink` their present values, and every change from now on. */
+void rtl_switch_probe(RtlSignalSink* sink, void* opaque);
+
 /*
  * Each model's state as JSON of named fields, without the bytes of DRAM. Saving changes nothing.
- * Restoring is for a model that has not run yet, and returns NULL or why the state was refused.
+ * Restoring returns NULL or why the state was refused.
  */
 
 const char* rtl_memory_save(void);

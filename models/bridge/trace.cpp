@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <nlohmann/json.hpp>
 
+#include "fetch_log.h"
 #include "keep.h"
 #include "rtl8196e-models.h"
 #include "saved_state.h"
@@ -33,6 +34,11 @@ class StallCounter : public rtl8196e::StallObserver {
         if (cycles != 0) {
             profile->wait(origin.stack, origin.pc, static_cast<unsigned>(cause), cycles);
         }
+    }
+
+    void code_line_filled(const RtlOrigin& origin, uint32_t line, uint32_t evicted,
+                          uint64_t cycles) override {
+        rtl8196e::bridge::note_fill(origin.pc, line, evicted, cycles);
     }
 
     void line_written_back(const RtlOrigin& origin) override {
@@ -80,6 +86,10 @@ uint32_t rtl_trace_return(uint32_t target, uint32_t sp) {
     return calls->return_to(target, sp);
 }
 
+uint32_t rtl_trace_jump(uint32_t stack, uint32_t target, uint32_t sp) {
+    return calls->jump(stack, target, sp);
+}
+
 uint32_t rtl_trace_exception(uint32_t stack, RtlContext context, uint32_t epc, uint32_t sp) {
     return entered(calls->exception(stack, static_cast<Context>(context), epc, sp));
 }
@@ -104,6 +114,9 @@ const char* rtl_trace_describe(uint32_t stack) {
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times) {
     if (profile != nullptr) {
         profile->run(stack, pc, instructions, times);
+        if (times > 0) {
+            rtl8196e::bridge::note_run(pc, (pc % 2 != 0 ? 2 : 4) * instructions);
+        }
     }
 }
 

@@ -17,6 +17,7 @@ add_library(cache OBJECT
     src/checker/write_backs.cpp
     src/checker/writer_log.cpp
     src/data_cache.cpp
+    src/debug_access.cpp
     src/dma_port.cpp
     src/dram_timing.cpp
     src/eviction_adversary.cpp

@@ -119,11 +119,6 @@ void DataCache::reset() {
     memos_.drop_all();
 }
 
-uint8_t DataCache::peek(uint32_t address) {
-    const DataLine* line = array_.find(address);
-    return line != nullptr ? line->data[array_.offset(address)] : dram_.bytes[address];
-}
-
 // The new line comes first; a dirty victim follows through the write buffer.
 DataLine& DataCache::fill(RtlOrigin& origin, uint32_t address) {
     address = array_.line_address(address);

@@ -24,6 +24,13 @@ const uint8_t* InstructionCache::peek(uint32_t address) {
     return line != nullptr ? bytes_of(*line) + array_.offset(address) : dram_.bytes + address;
 }
 
+void InstructionCache::poke(uint32_t address, uint8_t value) {
+    before_write(address);
+    if (const Line* line = array_.find(address)) {
+        bytes_of(*line)[array_.offset(address)] = value;
+    }
+}
+
 void InstructionCache::invalidate() {
     for (Line& line : array_.lines()) {
         CacheArray<Line>::drop(line);

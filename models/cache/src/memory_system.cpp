@@ -67,13 +67,6 @@ void MemorySystem::store_past_cache(const Access& access, uint32_t value) {
     grant_page(access);
 }
 
-uint8_t MemorySystem::peek(uint32_t address, bool cached) {
-    if (dmem_.holds(address)) {
-        return *dmem_.at(address);
-    }
-    return cached ? dcache_.peek(address) : dram_.bytes[address];
-}
-
 void MemorySystem::wait_for_device(RtlOrigin& origin, bool flash) {
     if (checker_) {
         checker_->device_accessed(origin);
@@ -190,6 +183,7 @@ nlohmann::json MemorySystem::report() const {
     report["icache_misses"] = stalls_.events[static_cast<unsigned>(Cause::kFetchMiss)];
     report["dcache_misses"] = stalls_.events[static_cast<unsigned>(Cause::kDataMiss)];
     report["write_backs"] = dcache_.write_backs();
+    report["imem"] = {{"base", imem_.base}, {"bytes", imem_.on ? imem_.length : 0}};
     bus_.report(report["dram"]);
     return report;
 }

@@ -1,4 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include <nlohmann/json.hpp>
+
 #include "bench.h"
 
 namespace rtl8196e::test {
@@ -133,6 +135,26 @@ TEST_F(DataCacheTest, AnAddressSpaceChangeKeepsKseg0Memos) {
     load(kKseg0 + kLine);
     memory->memos().drop_mapped();
     EXPECT_NE(memo(kKseg0 + kLine, false, false), nullptr);
+}
+
+TEST(DebugAccess, APokeReachesEveryCopyAndCostsNothing) {
+    Bench bench;
+    bench.use_memos = true;
+    bench.load(kKseg0 + 0x100);
+    bench.execute(0x100);
+    const uint64_t cycle = bench.origin.cycle;
+    bench.memory->poke(0x100, 0xab);
+    EXPECT_EQ(bench.load(kKseg0 + 0x100), 0xab000100);
+    EXPECT_EQ(bench.execute(0x100), 0xab000100);
+    EXPECT_EQ(bench.dram_word(0x100), 0xab000100);
+    EXPECT_EQ(bench.origin.cycle, cycle);
+
+    bench.store(kKseg0 + 0x101, 0xcd, 1);
+    const nlohmann::json line = bench.memory->describe_line(0x10f);
+    EXPECT_EQ(line["dram"], "ab00010000000104000001080000010c");
+    EXPECT_EQ(line["icache"], line["dram"]);
+    EXPECT_EQ(line["dcache"]["data"], "abcd010000000104000001080000010c");
+    EXPECT_EQ(line["dcache"]["dirty"], 2);
 }
 
 }  // namespace

@@ -23,6 +23,14 @@ void CallTracker::park_open_calls() {
     depth_ = 0;
 }
 
+Stack CallTracker::jump(Stack stack, uint32_t target, uint32_t sp) {
+    const auto matches = [&](const Call& call) { return call.sp == sp && call.target == target; };
+    const Bucket& parked = bucket(target, sp);
+    const bool returns = (depth_ > 0 && matches(open_[depth_ - 1])) ||
+                         std::any_of(parked.begin(), parked.end(), matches);
+    return returns ? return_to(target, sp) : stack;
+}
+
 // A parked call stays after its return, as a forked child returns from it once more.
 Stack CallTracker::switch_to(uint32_t target, uint32_t sp) {
     park_open_calls();

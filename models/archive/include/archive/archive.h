@@ -76,6 +76,9 @@ class Archive {
         Archive list = member(name);
         const size_t size = list.size(items.size());
         list.require(size <= max_size, "is too long");
+        if (restoring_) {
+            items.clear();
+        }
         items.resize(size);
         list.elements(items, each);
     }

@@ -44,8 +44,6 @@ class DataCache {
     CacheArray<DataLine>& array() { return array_; }
     void set_checker(checker::Checker* checker) { checker_ = checker; }
 
-    /// What a cached load would get, at no cost and with no effect.
-    uint8_t peek(uint32_t address);
     [[nodiscard]] uint64_t write_backs() const { return write_backs_; }
     void transfer(Archive& archive);
 

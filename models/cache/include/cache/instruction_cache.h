@@ -32,10 +32,14 @@ class InstructionCache {
             return Fetch::kHit;
         }
         Line& line = array_.victim(address);
+        const uint64_t filled = bus_.fetch(origin.cycle, address, array_.line_bytes());
+        if (stalls_.observer != nullptr) {
+            stalls_.observer->code_line_filled(origin, address, line.address,
+                                               filled - origin.cycle);
+        }
         line.address = address;
         array_.touch(line);
-        stalls_.wait(origin, Cause::kFetchMiss,
-                     bus_.fetch(origin.cycle, address, array_.line_bytes()));
+        stalls_.wait(origin, Cause::kFetchMiss, filled);
         return is_settled(address) ? Fetch::kFilled : take_bytes(line);
     }
 
@@ -48,6 +52,9 @@ class InstructionCache {
 
     /// What a fetch would get, at no cost and with no effect.
     const uint8_t* peek(uint32_t address);
+    /// Must come before the same change to DRAM.
+    void poke(uint32_t address, uint8_t value);
+    bool holds(uint32_t address) { return array_.find(address) != nullptr; }
     void invalidate();
     /// After this, DRAM may be replaced without before_write().
     void reset();

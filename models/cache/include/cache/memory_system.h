@@ -45,6 +45,10 @@ class MemorySystem {
     }
     /// What a load would get, at no cost and with no effect.
     uint8_t peek(uint32_t address, bool cached);
+    /// Changes every copy of a byte that a load or a fetch could meet.
+    void poke(uint32_t address, uint8_t value);
+    /// The bytes of the address's D-cache line, as each memory holds them.
+    nlohmann::json describe_line(uint32_t address);
 
     /// Charges for an access to a device register or to the flash window.
     void wait_for_device(RtlOrigin& origin, bool flash);

@@ -23,6 +23,9 @@ class StallObserver {
   public:
     virtual ~StallObserver() = default;
     virtual void stalled(const RtlOrigin& origin, Cause cause, uint64_t cycles) = 0;
+    /// `evicted` is kNoLine if the way was empty.
+    virtual void code_line_filled(const RtlOrigin& origin, uint32_t line, uint32_t evicted,
+                                  uint64_t cycles) = 0;
     virtual void line_written_back(const RtlOrigin& origin) = 0;
 };
 

@@ -61,6 +61,7 @@ void FindingLog::suspect(Finding finding) {
 
 std::vector<Finding> FindingLog::findings() const {
     FindingLog settled = *this;
+    settled.observer_ = nullptr;
     settled.convict_overdue(UINT64_MAX);
     std::vector<Finding> worst;
     for (const Finding& finding : settled.findings_) {
@@ -88,6 +89,9 @@ void FindingLog::count(const Finding& finding) {
     ++sites;
     index_[site] = findings_.size();
     findings_.push_back(finding);
+    if (observer_) {
+        observer_(finding.address);
+    }
 }
 
 void FindingLog::convict_overdue(uint64_t cycle) {

@@ -91,10 +91,12 @@ void FindingLog::transfer(Archive& archive) {
     std::vector<Finding> findings = findings_;
     archive.list("findings", findings, kMaxSites * kSeverityNames.size());
     if (archive.is_restoring()) {
-        *this = {};
+        FindingLog restored;
         for (const Finding& finding : findings) {
-            count(finding);
+            restored.count(finding);
         }
+        restored.observer_ = observer_;
+        *this = restored;
     }
     archive.list("suspects", suspects_, kMaxSuspects, [](Archive& one, Suspect& suspect) {
         one("finding", suspect.finding);
@@ -215,6 +217,9 @@ void Checker::transfer(Archive& archive) {
             reported.set(bit);
         }
     });
+    if (archive.is_restoring()) {
+        early_fills_.fill({});
+    }
     archive.each("early_fills", early_fills_, [](Archive& one, EarlyFill& fill) {
         if (one.has("line", fill.line != kNoLine)) {
             one("line", fill.line);

@@ -16,7 +16,8 @@ namespace rtl8196e::trace {
 class CallTracker {
   public:
     Stack call(Stack stack, uint32_t site, uint32_t target, uint32_t sp) {
-        push({sp, site + kReturnOffset, stack});
+        // A call returns to what follows its delay slot.
+        push({sp, site + (is_mips16(site) ? 4 : 8), stack});
         return tree_.call(stack, site, target);
     }
 
@@ -26,6 +27,9 @@ class CallTracker {
         }
         return switch_to(target, sp);
     }
+
+    /// For a jump that is a return only if it matches a call, as in MIPS16 code.
+    Stack jump(Stack stack, uint32_t target, uint32_t sp);
 
     Stack exception(Stack stack, Context context, uint32_t epc, uint32_t sp) {
         push({sp, kAnyTarget, stack});
@@ -39,7 +43,6 @@ class CallTracker {
     void transfer(Archive& archive);
 
   private:
-    static constexpr uint32_t kReturnOffset = 8;  // past the delay slot
     static constexpr uint32_t kAnyTarget = 1;
     static constexpr uint32_t kMaxOpen = 128;
     static constexpr unsigned kBucketBits = 11;
@@ -52,6 +55,8 @@ class CallTracker {
     };
     /// The most recently parked comes first.
     using Bucket = std::array<Call, kBucketCalls>;
+
+    static bool is_mips16(uint32_t pc) { return pc % 2 != 0; }
 
     void push(const Call& call) {
         if (depth_ == kMaxOpen) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <tuple>
 #include <vector>
@@ -17,6 +18,8 @@ class FindingLog {
     /// Long enough for an interrupt to come between a store and its flush.
     static constexpr uint64_t kGraceCycles = 400000;
 
+    /// Is told the address of the first finding at each site.
+    void observe(std::function<void(uint32_t)> observer) { observer_ = std::move(observer); }
     void add(Finding finding);
     /// For a race that correct code has too: it counts unless it is excused in time.
     void suspect(Finding finding);
@@ -51,6 +54,7 @@ class FindingLog {
     std::array<size_t, kSeverityNames.size()> sites_{};
     std::vector<Suspect> suspects_;
     uint64_t dropped_ = 0;
+    std::function<void(uint32_t)> observer_;
 };
 
 }  // namespace rtl8196e::checker

@@ -4,6 +4,7 @@
 A guest that spins is the slowest kind to emulate, so waiting for the timeout is the last resort.
 """
 
+import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,6 +41,21 @@ class Verdict:
     reason: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class HealthState:
+    """What a snapshot keeps of a monitor."""
+
+    booted: bool
+    undisturbed_until_ns: int
+    unscanned: bytes
+    last_words: str | None
+    oops: tuple[str, int] | None
+    resets: int
+    last_output: Pause
+    loop_start: Pause
+    probed_ns: int | None
+
+
 class HealthMonitor:
     """Judges one guest at each of its pauses."""
 
@@ -60,6 +76,32 @@ class HealthMonitor:
         self._resets = start.resets
         self._last_output = self._loop_start = start
         self._probed_ns: int | None = None
+
+    def save(self) -> HealthState:
+        until_ns = self.undisturbed_until_ns
+        return HealthState(
+            booted=self.booted,
+            # Only a user at the console asks for no end, and is gone when the run resumes.
+            undisturbed_until_ns=0 if math.isinf(until_ns) else int(until_ns),
+            unscanned=self._unscanned,
+            last_words=self._last_words,
+            oops=self._oops,
+            resets=self._resets,
+            last_output=self._last_output,
+            loop_start=self._loop_start,
+            probed_ns=self._probed_ns,
+        )
+
+    def restore(self, state: HealthState) -> None:
+        self.booted = state.booted
+        self.undisturbed_until_ns = state.undisturbed_until_ns
+        self._unscanned = state.unscanned
+        self._last_words = state.last_words
+        self._oops = state.oops
+        self._resets = state.resets
+        self._last_output = state.last_output
+        self._loop_start = state.loop_start
+        self._probed_ns = state.probed_ns
 
     def examine(self, pause: Pause) -> Verdict | None:
         if pause.console:

@@ -22,6 +22,11 @@ _EXIT_GRACE_SECONDS = 5
 # The models' tables are large and visited at random.
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
+FLASH_PART = "flash.bin"
+
+Requests = Mapping["Machine", Mapping[str, object]]
+Converse = Callable[[Requests], list[dict[str, Any]]]
+
 
 def anonymous_file(contents: bytes = b"") -> IO[bytes]:
     """Return a file without a name, which nothing can leave behind."""
@@ -38,6 +43,8 @@ class Link:
     file: IO[bytes]
     side: int
     delay_ns: int
+    # Frames that would arrive before this time are lost.
+    plugged_ns: int = 0
 
 
 @dataclass(frozen=True)
@@ -59,6 +66,8 @@ class Setup:
     # Further words of QEMU's command line, and the descriptors that they or `extras` name.
     arguments: Sequence[str] = ()
     descriptors: Sequence[int] = ()
+    # What `Machine.save` gave, to start from in place of power-on. Its flash is not used.
+    saved: Mapping[str, bytes] | None = None
 
 
 @dataclass(frozen=True)
@@ -82,7 +91,10 @@ class Machine:
 
     def __init__(self, qemu: Path, setup: Setup, name: str = "board") -> None:
         self.name = name
+        self.setup = setup
         self.pause = Pause()
+        # Stands between the harness and the process, and may answer in its place.
+        self.intercept: Callable[[Requests, Converse], list[dict[str, Any]]] | None = None
         # Handles an event in the middle of a run, and returns the request that resumes.
         self.on_event: Callable[[dict[str, Any]], Mapping[str, object]] | None = None
         self._received = bytearray()
@@ -90,6 +102,7 @@ class Machine:
         self._owes_reply = False
         with contextlib.ExitStack() as resources:
             self._stderr = resources.enter_context(anonymous_file())
+            self._parts_file = resources.enter_context(anonymous_file())
             self._control, far_end = socket.socketpair()
             with far_end:
                 resources.enter_context(self._control)
@@ -117,6 +130,7 @@ class Machine:
                     for segment in (setup.kernel.segments if setup.kernel else ())
                 ],
             }
+            description["snapshot"] = {"file": path_of(self._parts_file), **self._lay_out(setup)}
             if setup.kernel:
                 description["entry"] = setup.kernel.entry
             if link := setup.link:
@@ -124,6 +138,7 @@ class Machine:
                     "file": path_of(link.file),
                     "side": link.side,
                     "delay_ns": link.delay_ns,
+                    "plugged_ns": link.plugged_ns,
                 }
             if pcap := setup.pcap:
                 description["pcap"] = str(pcap) if isinstance(pcap, Path) else path_of(pcap)
@@ -152,6 +167,17 @@ class Machine:
                 )
             except OSError as error:
                 raise InputError(f"{qemu}: cannot start it: {error.strerror}") from error
+
+    def _lay_out(self, setup: Setup) -> dict[str, object]:
+        if setup.saved is None:
+            return {}
+        places = {}
+        for name, contents in setup.saved.items():
+            if name != FLASH_PART:
+                places[name] = {"offset": self._parts_file.tell(), "length": len(contents)}
+                self._parts_file.write(contents)
+        self._parts_file.flush()
+        return {"parts": places}
 
     def __enter__(self) -> Self:
         return self
@@ -193,7 +219,7 @@ class Machine:
         self.request({"op": "type", "data": data.hex()})
 
     def receive(self, frame: bytes) -> None:
-        """Put a frame, without FCS, on the cable towards a machine that is alone."""
+        """Put a frame, without FCS, on the cable towards the machine."""
         self.request({"op": "receive", "frame": frame.hex()})
 
     def read(self, address: int, length: int) -> bytes:
@@ -204,6 +230,17 @@ class Machine:
     def report(self) -> dict[str, Any]:
         """Return the registers and counters of `cpu`, `memory` and `switch`."""
         return self.request({"op": "report"})
+
+    def save(self) -> dict[str, bytes]:
+        """Return the machine's whole state, in named parts. A linked machine must be paused too."""
+        places = self.request({"op": "save"})["parts"]
+        descriptor = self._parts_file.fileno()
+        parts = {
+            name: os.pread(descriptor, place["length"], place["offset"])
+            for name, place in sorted(places.items())
+        }
+        os.ftruncate(descriptor, 0)
+        return parts
 
     def request(self, request: Mapping[str, object]) -> dict[str, Any]:
         """Send any request but `run`, and return its reply."""
@@ -268,7 +305,12 @@ def run_together(watches: Mapping[Machine, Sequence[bytes]], until_ns: int) -> l
     return [machine.pause for machine in watches]
 
 
-def _exchange(requests: Mapping[Machine, Mapping[str, object]]) -> list[dict[str, Any]]:
+def _exchange(requests: Requests) -> list[dict[str, Any]]:
+    intercept = next(iter(requests)).intercept
+    return intercept(requests, _converse) if intercept else _converse(requests)
+
+
+def _converse(requests: Requests) -> list[dict[str, Any]]:
     """Wait on all machines at once: the survivor of a linked pair would never answer."""
     for machine, request in requests.items():
         machine._send(request)

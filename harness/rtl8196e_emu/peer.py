@@ -1,10 +1,13 @@
 # SPDX-License-Identifier: MIT
 """The peer's set-up. It is fixed, so that two results differ by the board alone."""
 
+from . import seeds
 from .network import INTERFACE, SYSFS
 from .parameters import Value, catalogue
 
 TIMING = "ideal"
+# One boot serves every run. The run's own seed gives the peer its MAC address and more entropy.
+SEED = seeds.peer_seed(0)
 # Each way. The board sees an answer twice this long after its frame, plus the peer's own work.
 LINK_DELAY_NS = 25_000
 

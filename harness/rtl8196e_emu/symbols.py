@@ -75,14 +75,22 @@ class Symbols:
         self._starts = [symbol.start for symbol in self.all]
         self._elf = elf
         self.elf_path: Path | None = None
+        # The file that they came from.
+        self.data = b""
+
+    @classmethod
+    def parse(cls, data: bytes) -> "Symbols":
+        symbols = _from_elf(data) if data.startswith(b"\x7fELF") else _from_map(data)
+        if not symbols:
+            raise InputError("holds no symbols")
+        symbols.data = data
+        return symbols
 
     @classmethod
     def load(cls, path: Path) -> "Symbols":
         data = read_input(path, MAX_FILE_SIZE)
         try:
-            symbols = _from_elf(data) if data.startswith(b"\x7fELF") else _from_map(data)
-            if not symbols:
-                raise InputError("holds no symbols")
+            symbols = cls.parse(data)
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
         symbols.elf_path = path if symbols._elf else None

@@ -3,12 +3,13 @@
 
 import dataclasses
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import IO, Protocol
 
 from .console import Console
 from .errors import GuestTimeoutError, RebootedError
-from .health import HealthMonitor
-from .machine import Machine, run_together
+from .health import HealthMonitor, HealthState
+from .machine import Machine, Pause, run_together
 from .units import MILLISECOND, SECOND
 
 DEFAULT_STEP_TIMEOUT = 120 * SECOND
@@ -24,6 +25,19 @@ class Alarm(Protocol):
     def ring(self) -> None: ...
 
 
+@dataclass(frozen=True, kw_only=True)
+class GuestState:
+    """What a snapshot keeps of a guest, besides its machine."""
+
+    pause: Pause
+    unread: bytes
+    recent: bytes
+    # Whether a user had the console, and has left it in an unknown state.
+    was_interactive: bool
+    health: HealthState
+    reboots: int
+
+
 class Guest:
     """A machine that runs Linux, with what is known of its console and its health."""
 
@@ -33,6 +47,25 @@ class Guest:
         self.console = Console(console_log)
         self.health = HealthMonitor(machine.type)
         self.reboots = 0
+        # The output of a slice under way, which the console gets at its end.
+        self.slice_output = b""
+
+    def save(self) -> GuestState:
+        return GuestState(
+            pause=self.machine.pause,
+            unread=bytes(self.console.unread) + self.slice_output,
+            recent=self.console.recent + self.slice_output,
+            was_interactive=self.health.booted and self.console.mirror is not None,
+            health=self.health.save(),
+            reboots=self.reboots,
+        )
+
+    def restore(self, state: GuestState) -> None:
+        self.machine.pause = state.pause
+        self.console.unread[:] = state.unread
+        self.console.recent = state.recent
+        self.health.restore(state.health)
+        self.reboots = state.reboots
 
 
 class Testbed:
@@ -86,19 +119,21 @@ class Testbed:
     def _run(self, end_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> None:
         """Run to the pause that would come without alarms, and leave all its output in it."""
         watches = {guest.machine: watch.get(guest, ()) for guest in self.guests}
-        outputs = [b""] * len(self.guests)
         while True:
             dues = [alarm.due_ns for alarm in self.alarms if alarm.due_ns is not None]
             pauses = run_together(watches, min([end_ns, *dues]))
-            outputs = [text + pause.console for text, pause in zip(outputs, pauses, strict=True)]
+            for guest in self.guests:
+                guest.slice_output += guest.machine.pause.console
             end_ns = min([end_ns, *(each.stop_ns for each in pauses if each.stop_ns is not None)])
             for alarm in self.alarms:
                 if alarm.due_ns is not None and alarm.due_ns <= self.now:
                     alarm.ring()
             if self.now >= end_ns:
                 break
-        for guest, text in zip(self.guests, outputs, strict=True):
-            guest.machine.pause = dataclasses.replace(guest.machine.pause, console=text)
+        for guest in self.guests:
+            text, guest.slice_output = guest.slice_output, b""
+            if text != guest.machine.pause.console:
+                guest.machine.pause = dataclasses.replace(guest.machine.pause, console=text)
             guest.console.feed(text)
 
     def run_on(self, duration_ns: int) -> None:

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Sets faults off. The switch model times its own; the others strike at a pause."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -32,6 +33,17 @@ class _Waiting:
     last_frame: int | None = None
 
 
+@dataclass(frozen=True)
+class InjectorState:
+    """What a snapshot keeps. Faults are named by their place in `results`."""
+
+    results: list[FaultResult]
+    unarmed: list[int]
+    in_switch: list[int]
+    # Each is a fault, its `due_ns` and its `last_frame`.
+    waiting: list[tuple[int, int, int | None]]
+
+
 class Injector:
     """An alarm of the testbed. A fault with `at` counts from power-on, any other from `arm`."""
 
@@ -42,6 +54,21 @@ class Injector:
         self._unarmed = list(self._results)
         self._in_switch: list[FaultResult] = []
         self._waiting: list[_Waiting] = []
+
+    def save(self) -> InjectorState:
+        place = {id(result): index for index, result in enumerate(self._results)}
+        return InjectorState(
+            copy.deepcopy(self._results),
+            [place[id(result)] for result in self._unarmed],
+            [place[id(result)] for result in self._in_switch],
+            [(place[id(each.result)], each.due_ns, each.last_frame) for each in self._waiting],
+        )
+
+    def restore(self, state: InjectorState) -> None:
+        self._results = results = copy.deepcopy(state.results)
+        self._unarmed = [results[index] for index in state.unarmed]
+        self._in_switch = [results[index] for index in state.in_switch]
+        self._waiting = [_Waiting(results[index], due, last) for index, due, last in state.waiting]
 
     def power_on(self) -> None:
         for result in list(self._unarmed):

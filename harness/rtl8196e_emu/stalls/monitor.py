@@ -4,6 +4,7 @@
 import dataclasses
 from collections import deque
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from ..machine import Pause
 from ..symbols import Symbols
@@ -32,6 +33,20 @@ _WATCHDOG_MESSAGE = b"NETDEV WATCHDOG"
 _TX_PATIENCE = 5 * SECOND
 
 
+@dataclass(frozen=True, kw_only=True)
+class MonitorState:
+    """What a snapshot keeps of a monitor."""
+
+    stalls: list[Stall]
+    due_ns: int | None
+    window: list[Observation]
+    samples: list[Pause]
+    unfinished: list[Stall]
+    console_tail: bytes
+    tx_stuck_since_ns: int | None
+    tx_suspicion: Stall | None
+
+
 class StallMonitor:
     """An observer and an alarm of the testbed. It reports the first stall of each kind."""
 
@@ -51,6 +66,28 @@ class StallMonitor:
         self._tx_stuck_since_ns: int | None = None
         # A driver answers a timeout by resetting its rings, so the evidence is taken before.
         self._tx_suspicion: Stall | None = None
+
+    def save(self) -> MonitorState:
+        return MonitorState(
+            stalls=list(self.stalls),
+            due_ns=self.due_ns,
+            window=list(self._window),
+            samples=list(self._samples),
+            unfinished=list(self._unfinished),
+            console_tail=self._console_tail,
+            tx_stuck_since_ns=self._tx_stuck_since_ns,
+            tx_suspicion=self._tx_suspicion,
+        )
+
+    def restore(self, state: MonitorState) -> None:
+        self.stalls[:] = state.stalls
+        self.due_ns = state.due_ns
+        self._window = deque(state.window, maxlen=_WINDOW_OBSERVATIONS)
+        self._samples = list(state.samples)
+        self._unfinished = list(state.unfinished)
+        self._console_tail = state.console_tail
+        self._tx_stuck_since_ns = state.tx_stuck_since_ns
+        self._tx_suspicion = state.tx_suspicion
 
     def observe(self, now: int) -> None:
         text = self._console_tail + self._board.machine.pause.console

@@ -15,6 +15,7 @@ from .bugs import bugs
 from .compare import compare
 from .consoles import run, shell
 from .profile import profile
+from .sweep import sweep
 from .tools import build, parameters
 from .validate import validate
 
@@ -33,7 +34,7 @@ class _BenchByDefault(click.Group):
 
 @click.group(
     cls=_BenchByDefault,
-    commands=[bench, bugs, build, compare, parameters, profile, run, shell, validate],
+    commands=[bench, bugs, build, compare, parameters, profile, run, shell, sweep, validate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 passed; 1 a command or threshold failed; 2 bad usage or input; "
     "3 coherency findings; 4 the guest crashed or hung.",

@@ -71,7 +71,9 @@ class Symbols:
     """`Symbols()` knows no name, and is false."""
 
     def __init__(self, symbols: Iterable[Symbol] = (), elf: ELFFile | None = None) -> None:
-        self.all = _without_overlap(symbols)
+        # As the file gives them: with aliases and labels, and without inferred sizes.
+        self.defined = tuple(symbols)
+        self.all = _without_overlap(self.defined)
         self._starts = [symbol.start for symbol in self.all]
         self._elf = elf
         self.elf_path: Path | None = None

@@ -22,16 +22,16 @@ from .options import boot_options
 _DEFAULTS = BenchOptions()
 _MAX_RUNS = 1000
 
-_OPTIONS = (
-    click.option(
-        "--workload",
-        "workloads",
-        type=click.Choice(list(WORKLOADS)),
-        multiple=True,
-        default=DEFAULT_WORKLOADS,
-        show_default=True,
-        help="RX is into the board. May be given several times.",
-    ),
+_WORKLOAD_OPTION = click.option(
+    "--workload",
+    "workloads",
+    type=click.Choice(list(WORKLOADS)),
+    multiple=True,
+    default=DEFAULT_WORKLOADS,
+    show_default=True,
+    help="RX is into the board. May be given several times.",
+)
+_TRAFFIC_OPTIONS = (
     click.option(
         "--seconds",
         type=float,
@@ -63,6 +63,8 @@ _OPTIONS = (
         multiple=True,
         help="Run this on the board before the first workload. May be given several times.",
     ),
+)
+_VERDICT_OPTIONS = (
     click.option(
         "--min-mbit", type=Number(min=0), metavar="N", help="Fail if any rate is below N Mbit/s."
     ),
@@ -77,9 +79,18 @@ _OPTIONS = (
 )
 
 
+def _decorate(command: Callable[..., int], *options: Callable[[Any], Any]) -> Callable[..., int]:
+    return functools.reduce(lambda inner, option: option(inner), reversed(options), command)
+
+
+def traffic_options(command: Callable[..., int]) -> Callable[..., int]:
+    """The fields of `BenchOptions`, and --before."""
+    return _decorate(command, *_TRAFFIC_OPTIONS)
+
+
 def bench_options(command: Callable[..., int]) -> Callable[..., int]:
     """The options that `Benchmark` takes."""
-    return functools.reduce(lambda inner, option: option(inner), reversed(_OPTIONS), command)
+    return _decorate(command, _WORKLOAD_OPTION, *_TRAFFIC_OPTIONS, *_VERDICT_OPTIONS)
 
 
 class Benchmark:

@@ -15,6 +15,22 @@ TIMINGS = ("cycle", "ideal")
 
 
 @dataclass(frozen=True)
+class Startup:
+    """How to get from power-on to a shell. Snapshots store these fields by name."""
+
+    # The root file system is not the bundled one, so nothing is known of its commands.
+    own_root: bool = False
+    user: str = "root"
+    password: str = "root"
+    has_loader: bool = False
+    loader_prompt: str = "<RealTek>"
+    # Whether ESC is held during the first boot.
+    enter_loader: bool = False
+    # Whether the first boot may end at the loader's prompt.
+    may_stop_in_loader: bool = False
+
+
+@dataclass(frozen=True)
 class Board:
     """Checked settings. Without a `kernel`, the bundled one boots."""
 
@@ -29,6 +45,12 @@ class Board:
     watches: tuple[range, ...] = ()
     faults: tuple[Fault, ...] = ()
     allow_reboot: bool = False
+    startup: Startup = Startup()
+
+    @property
+    def boots_bundled_kernel(self) -> bool:
+        """Until the build, this includes its variants."""
+        return self.kernel is None
 
     @property
     def is_checked(self) -> bool:

@@ -13,6 +13,11 @@
 #define RTL_RING_DEFAULT	128
 #define RTL_RING_MAX		1024
 
+#define RTL_RX_MAX_FRAME	1536
+
+/* A frame of the usual size seldom has more fragments. One that does is copied. */
+#define RTL_TX_MAX_FRAGS	2
+
 /* Inside the switch, the interface's frames belong to this VLAN. */
 #define RTL_VID			1
 
@@ -43,6 +48,7 @@ struct rtl8196e_rx {
 struct rtl8196e_tx_buffer {
 	struct sk_buff *skb;
 	dma_addr_t dma;
+	dma_addr_t frag_dma[RTL_TX_MAX_FRAGS];
 };
 
 /**
@@ -52,6 +58,8 @@ struct rtl8196e_tx_buffer {
  * @head: the next slot to fill
  * @tail: the oldest slot in use
  * @used: slots in use
+ * @frag_mbufs: RTL_TX_MAX_FRAGS more mbufs for each slot, to chain behind its own
+ * @frag_mbufs_dma: their DMA address
  */
 struct rtl8196e_tx {
 	struct rtl8196e_ring ring;
@@ -59,6 +67,8 @@ struct rtl8196e_tx {
 	unsigned int head;
 	unsigned int tail;
 	unsigned int used;
+	struct rtl8196e_mbuf *frag_mbufs;
+	dma_addr_t frag_mbufs_dma;
 };
 
 /* What ethtool shows beside the standard statistics. */
@@ -67,10 +77,12 @@ struct rtl8196e_counters {
 	unsigned long polls;
 	unsigned long rx_csum_offloaded;
 	unsigned long rx_csum_bad;
+	unsigned long rx_copied;
 	unsigned long rx_alloc_failures;
 	unsigned long rx_ring_runouts;
 	unsigned long rx_ring_drifts;
 	unsigned long tx_kicks;
+	unsigned long tx_chained;
 	unsigned long tx_ring_full;
 	unsigned long tx_map_failures;
 	unsigned long tx_timeouts;
@@ -82,6 +94,7 @@ struct rtl8196e_priv {
 	void __iomem *dma_regs;
 	void __iomem *switch_regs;
 	u32 port;
+	u32 rx_copybreak;
 	bool sent_unanswered;
 	struct rtl8196e_rx rx;
 	struct rtl8196e_tx tx;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0-only
-/* Statistics, ring sizes and link settings. */
+/* Statistics, ring sizes, the copy threshold and link settings. */
 #include <linux/ethtool.h>
 #include <linux/phy.h>
 
@@ -17,10 +17,12 @@ static const struct rtl8196e_stat rtl8196e_driver_stats[] = {
 	RTL_COUNTER(polls),
 	RTL_COUNTER(rx_csum_offloaded),
 	RTL_COUNTER(rx_csum_bad),
+	RTL_COUNTER(rx_copied),
 	RTL_COUNTER(rx_alloc_failures),
 	RTL_COUNTER(rx_ring_runouts),
 	RTL_COUNTER(rx_ring_drifts),
 	RTL_COUNTER(tx_kicks),
+	RTL_COUNTER(tx_chained),
 	RTL_COUNTER(tx_ring_full),
 	RTL_COUNTER(tx_map_failures),
 	RTL_COUNTER(tx_timeouts),
@@ -102,6 +104,32 @@ static int rtl8196e_set_ringparam(struct net_device *ndev, struct ethtool_ringpa
 	return rtl8196e_resize_rings(netdev_priv(ndev), ring->rx_pending, ring->tx_pending);
 }
 
+static int rtl8196e_get_tunable(struct net_device *ndev, const struct ethtool_tunable *tunable,
+				void *data)
+{
+	struct rtl8196e_priv *priv = netdev_priv(ndev);
+
+	if (tunable->id != ETHTOOL_RX_COPYBREAK)
+		return -EOPNOTSUPP;
+
+	*(u32 *)data = priv->rx_copybreak;
+	return 0;
+}
+
+static int rtl8196e_set_tunable(struct net_device *ndev, const struct ethtool_tunable *tunable,
+				const void *data)
+{
+	struct rtl8196e_priv *priv = netdev_priv(ndev);
+
+	if (tunable->id != ETHTOOL_RX_COPYBREAK)
+		return -EOPNOTSUPP;
+	if (*(const u32 *)data > RTL_RX_MAX_FRAME)
+		return -EINVAL;
+
+	WRITE_ONCE(priv->rx_copybreak, *(const u32 *)data);
+	return 0;
+}
+
 const struct ethtool_ops rtl8196e_ethtool_ops = {
 	.get_link		= ethtool_op_get_link,
 	.get_link_ksettings	= phy_ethtool_get_link_ksettings,
@@ -113,4 +141,6 @@ const struct ethtool_ops rtl8196e_ethtool_ops = {
 	.get_ethtool_stats	= rtl8196e_get_ethtool_stats,
 	.get_ringparam		= rtl8196e_get_ringparam,
 	.set_ringparam		= rtl8196e_set_ringparam,
+	.get_tunable		= rtl8196e_get_tunable,
+	.set_tunable		= rtl8196e_set_tunable,
 };

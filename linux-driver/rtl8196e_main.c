@@ -233,8 +233,9 @@ static void rtl8196e_init_netdev(struct rtl8196e_priv *priv)
 	ndev->watchdog_timeo = RTL_TX_TIMEOUT;
 	ndev->pcpu_stat_type = NETDEV_PCPU_STAT_TSTATS;
 	ndev->priv_flags |= IFF_LIVE_ADDR_CHANGE;
-	ndev->hw_features = NETIF_F_RXCSUM;
-	ndev->features = ndev->hw_features;
+	ndev->features = NETIF_F_RXCSUM;
+	/* Scatter-gather is off until asked for, as on silicon it gained next to nothing. */
+	ndev->hw_features = ndev->features | NETIF_F_SG;
 
 	ndev->napi_defer_hard_irqs = RTL_DEFER_POLLS;
 	ndev->gro_flush_timeout = RTL_DEFER_NS;

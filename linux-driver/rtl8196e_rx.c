@@ -5,12 +5,11 @@
 #include <linux/bitfield.h>
 #include <linux/dma-mapping.h>
 #include <linux/etherdevice.h>
+#include <linux/page_frag_cache.h>
 #include <linux/slab.h>
 #include <net/ip.h>
 
 #include "rtl8196e.h"
-
-#define RTL_RX_MAX_FRAME	1536
 
 /* A buffer is headroom, the mapped part and the skb's shared info, each in
  * cache lines of its own. The frame starts NET_IP_ALIGN into the mapped part.
@@ -40,10 +39,11 @@ static void rtl8196e_rx_unmap(struct rtl8196e_priv *priv, const struct rtl8196e_
 	dma_unmap_single(priv->dev, buffer->dma, RTL_RX_MAPPED, DMA_FROM_DEVICE);
 }
 
+/* Takes over a fresh allocation, which may have failed. */
 static __always_inline int rtl8196e_rx_new_buffer(struct rtl8196e_priv *priv,
-						  struct rtl8196e_rx_buffer *buffer)
+						  struct rtl8196e_rx_buffer *buffer, void *frag)
 {
-	buffer->frag = rtl8196e_rx_allocate();
+	buffer->frag = frag;
 	if (unlikely(!buffer->frag))
 		return -ENOMEM;
 
@@ -89,8 +89,8 @@ static __rtl_phase void rtl8196e_rx_rearm(struct rtl8196e_rx *rx, unsigned int m
 /* The switch flags every frame as good unless it finds a wrong sum, so the
  * flags prove nothing about frames that it cannot check.
  */
-static void rtl8196e_rx_checksum(struct rtl8196e_priv *priv, struct sk_buff *skb,
-				 const struct rtl8196e_pkthdr *pkthdr)
+static __always_inline void rtl8196e_rx_checksum(struct rtl8196e_priv *priv, struct sk_buff *skb,
+						 const struct rtl8196e_pkthdr *pkthdr)
 {
 	unsigned int type;
 
@@ -110,28 +110,58 @@ static void rtl8196e_rx_checksum(struct rtl8196e_priv *priv, struct sk_buff *skb
 	}
 }
 
+static __always_inline void rtl8196e_rx_pass_up(struct rtl8196e_priv *priv, struct sk_buff *skb,
+						const struct rtl8196e_pkthdr *pkthdr)
+{
+	dev_sw_netstats_rx_add(priv->ndev, skb->len);
+	skb->protocol = eth_type_trans(skb, priv->ndev);
+	rtl8196e_rx_checksum(priv, skb, pkthdr);
+	napi_gro_receive(&priv->napi, skb);
+}
+
+static void rtl8196e_rx_no_memory(struct rtl8196e_priv *priv)
+{
+	priv->counters.rx_alloc_failures++;
+	dev_core_stats_rx_dropped_inc(priv->ndev);
+}
+
+/* Gives the stack the buffer itself. */
 static __rtl_phase void rtl8196e_rx_deliver(struct rtl8196e_priv *priv,
 					    const struct rtl8196e_rx_buffer *buffer,
 					    const struct rtl8196e_pkthdr *pkthdr, unsigned int len)
 {
-	struct net_device *ndev = priv->ndev;
 	struct sk_buff *skb;
 
 	rtl8196e_rx_unmap(priv, buffer);
 	skb = napi_build_skb(buffer->frag, RTL_RX_FRAG_SIZE);
 	if (unlikely(!skb)) {
 		skb_free_frag(buffer->frag);
-		priv->counters.rx_alloc_failures++;
-		dev_core_stats_rx_dropped_inc(ndev);
+		rtl8196e_rx_no_memory(priv);
 		return;
 	}
 
 	skb_reserve(skb, RTL_RX_HEADROOM + NET_IP_ALIGN);
 	__skb_put(skb, len);
-	skb->protocol = eth_type_trans(skb, ndev);
-	rtl8196e_rx_checksum(priv, skb, pkthdr);
-	dev_sw_netstats_rx_add(ndev, len);
-	napi_gro_receive(&priv->napi, skb);
+	rtl8196e_rx_pass_up(priv, skb, pkthdr);
+}
+
+/* Gives the stack a copy. The buffer stays mapped, and in the ring. */
+static __rtl_phase void rtl8196e_rx_copy(struct rtl8196e_priv *priv,
+					 const struct rtl8196e_rx_buffer *buffer,
+					 const struct rtl8196e_pkthdr *pkthdr, unsigned int len)
+{
+	struct sk_buff *skb = napi_alloc_skb(&priv->napi, len);
+
+	if (unlikely(!skb)) {
+		rtl8196e_rx_no_memory(priv);
+		return;
+	}
+
+	dma_sync_single_for_cpu(priv->dev, buffer->dma, NET_IP_ALIGN + len, DMA_FROM_DEVICE);
+	skb_put_data(skb, buffer->frag + RTL_RX_HEADROOM + NET_IP_ALIGN, len);
+	dma_sync_single_for_device(priv->dev, buffer->dma, NET_IP_ALIGN + len, DMA_FROM_DEVICE);
+	priv->counters.rx_copied++;
+	rtl8196e_rx_pass_up(priv, skb, pkthdr);
 }
 
 /* A frame that is dropped leaves its buffer in place, so the ring never runs dry. */
@@ -147,9 +177,13 @@ static void rtl8196e_rx_frame(struct rtl8196e_priv *priv, const struct rtl8196e_
 		return;
 	}
 
-	if (unlikely(rtl8196e_rx_new_buffer(priv, &fresh))) {
-		priv->counters.rx_alloc_failures++;
-		dev_core_stats_rx_dropped_inc(priv->ndev);
+	if (len <= READ_ONCE(priv->rx_copybreak)) {
+		rtl8196e_rx_copy(priv, buffer, pkthdr, len);
+		return;
+	}
+
+	if (unlikely(rtl8196e_rx_new_buffer(priv, &fresh, rtl8196e_rx_allocate()))) {
+		rtl8196e_rx_no_memory(priv);
 		return;
 	}
 
@@ -249,9 +283,26 @@ void rtl8196e_rx_destroy(struct rtl8196e_priv *priv, struct rtl8196e_rx *rx)
 	kfree(rx->buffers);
 }
 
+/* NAPI's fragment cache cannot wait for memory, so the first buffers come from another. */
+static int rtl8196e_rx_fill(struct rtl8196e_priv *priv, struct rtl8196e_rx *rx)
+{
+	struct page_frag_cache cache;
+	unsigned int slot;
+	int err = 0;
+
+	page_frag_cache_init(&cache);
+	for (slot = 0; slot < rx->ring.size && !err; slot++) {
+		void *frag = page_frag_alloc_align(&cache, RTL_RX_FRAG_SIZE, GFP_KERNEL,
+						   SMP_CACHE_BYTES);
+
+		err = rtl8196e_rx_new_buffer(priv, &rx->buffers[slot], frag);
+	}
+	page_frag_cache_drain(&cache);
+	return err;
+}
+
 int rtl8196e_rx_create(struct rtl8196e_priv *priv, struct rtl8196e_rx *rx, unsigned int size)
 {
-	unsigned int slot;
 	int err;
 
 	rx->buffers = kcalloc(size, sizeof(*rx->buffers), GFP_KERNEL);
@@ -264,12 +315,7 @@ int rtl8196e_rx_create(struct rtl8196e_priv *priv, struct rtl8196e_rx *rx, unsig
 		return err;
 	}
 
-	for (slot = 0; slot < size && !err; slot++) {
-		/* The fragment cache belongs to softirq context. */
-		local_bh_disable();
-		err = rtl8196e_rx_new_buffer(priv, &rx->buffers[slot]);
-		local_bh_enable();
-	}
+	err = rtl8196e_rx_fill(priv, rx);
 	if (err)
 		rtl8196e_rx_destroy(priv, rx);
 	return err;

@@ -25,6 +25,8 @@ _PATCHED_FILE = re.compile(rb"^(?:--- |\+\+\+ |diff --git )[^/\s]+/(\S+)", re.MU
 _SETTING = re.compile(r'(CONFIG_\w+)\s*=\s*([ynm]|-?\d+|0[xX][\da-fA-F]+|"(?:[^"\\]|\\.)*")', re.A)
 _UNSET = re.compile(r"#\s*(CONFIG_\w+)\s+is not set", re.ASCII)
 _FUNCTION = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
+_IMEM_HEADING = re.compile(r"# I-MEM list, version (\d+)")
+_IMEM_VERSION = "1"
 
 
 def read_driver(folder: Path) -> Snapshot:
@@ -99,6 +101,8 @@ def read_fragment(path: Path) -> bytes:
 def read_imem_list(path: Path) -> bytes:
     names = []
     for number, line in enumerate(_lines(path), 1):
+        if (match := _IMEM_HEADING.match(line)) and match[1] != _IMEM_VERSION:
+            raise BuildError(f"{path}: has version {match[1]}; this release reads {_IMEM_VERSION}")
         if name := line.partition("#")[0].strip():
             if not _FUNCTION.fullmatch(name):
                 raise BuildError(f"{path}:{number}: expected one function name: {quote(line)}")

@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "switch_dma/switch.h"
 
+#include <algorithm>
+#include <array>
 #include <exception>
 #include <nlohmann/json.hpp>
 
 #include "dma_target.h"
 #include "keep.h"
 #include "rtl8196e-models.h"
+#include "saved_state.h"
 #include "switch_ownership.h"
 
 namespace {
@@ -111,4 +114,29 @@ const char* rtl_switch_add_fault(const char* json) {
 
 const char* rtl_switch_report() {
     return keep(model->report().dump());
+}
+
+const char* rtl_switch_save() {
+    return rtl8196e::bridge::save([](rtl8196e::Archive& archive) { model->transfer(archive); });
+}
+
+const char* rtl_switch_restore(const char* json) {
+    return rtl8196e::bridge::restore(json,
+                                     [](rtl8196e::Archive& archive) { model->transfer(archive); });
+}
+
+const RtlSignal* rtl_switch_signals(unsigned* count) {
+    static std::array<RtlSignal, kSignals> signals;
+    std::transform(kSignalNames.begin(), kSignalNames.end(), signals.begin(),
+                   [](const SignalName& each) {
+                       return RtlSignal{each.scope, each.name, each.bits};
+                   });
+    *count = signals.size();
+    return signals.data();
+}
+
+void rtl_switch_probe(RtlSignalSink* sink, void* opaque) {
+    model->probe([sink, opaque](unsigned signal, uint32_t value, uint64_t ns) {
+        sink(opaque, signal, value, ns);
+    });
 }

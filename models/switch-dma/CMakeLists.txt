@@ -22,11 +22,13 @@ add_library(switch_dma OBJECT
     src/report.cpp
     src/ring_tracker.cpp
     src/rx_engine.cpp
+    src/saved_state.cpp
+    src/signals.cpp
     src/switch.cpp
     src/tables.cpp
     src/timeline.cpp
     src/tx_engine.cpp)
-target_link_libraries(switch_dma PUBLIC switch_dma_observer nlohmann_json::nlohmann_json ZLIB::ZLIB)
+target_link_libraries(switch_dma PUBLIC archive switch_dma_observer nlohmann_json::nlohmann_json ZLIB::ZLIB)
 
 if(BUILD_TESTING AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tests/CMakeLists.txt)
     add_subdirectory(tests)

@@ -35,7 +35,11 @@ bool DmaBus::transport(tlm::tlm_command command, const DmaExtension& purpose, ui
     prepare(command, address, data, length);
     sc_core::sc_time delay = timeline_.delay_until(time_ns);
     socket->b_transport(payload_, delay);
-    time_ns = std::max(time_ns, timeline_.time_after(delay));
+    const uint64_t end_ns = std::max(time_ns, timeline_.time_after(delay));
+    if (signal_sink_ != nullptr) {
+        report_transaction(time_ns, end_ns);
+    }
+    time_ns = end_ns;
     ++statistics_.dma_transactions;
     if (payload_.is_response_ok()) {
         return true;
@@ -45,6 +49,17 @@ bool DmaBus::transport(tlm::tlm_command command, const DmaExtension& purpose, ui
         std::fill_n(data, length, 0);
     }
     return false;
+}
+
+void DmaBus::report_transaction(uint64_t start_ns, uint64_t end_ns) const {
+    const SignalSink& sink = *signal_sink_;
+    const unsigned first = extension_.slot.ring == Ring::kTx ? kFirstTxSignal : kFirstRxSignal;
+    const unsigned strobe = first + (payload_.is_write() ? kWrite : kRead);
+    sink(first + kPart, static_cast<uint32_t>(extension_.part), start_ns);
+    sink(first + kAddress, payload_.get_address(), start_ns);
+    sink(first + kLength, payload_.get_data_length(), start_ns);
+    sink(strobe, 1, start_ns);
+    sink(strobe, 0, end_ns);
 }
 
 bool DmaBus::peek(uint32_t address, uint8_t* data, uint32_t length) {

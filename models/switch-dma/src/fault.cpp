@@ -30,7 +30,7 @@ constexpr std::array<KindRules, 11> kKinds{{
     {"tx-stall", false},
     {"peer-silent", false},
     {"link-down", true},
-    {"mbuf-ahead", false, "slots", 1, 64, 1},
+    {"mbuf-ahead", false, "slots", 1, Fault::kMaxSkippedSlots, 1},
     {"rx-length", false, "length", 0, UINT16_MAX},
     {"bad-ip-checksum", false},
     {"bad-tcp-checksum", false},
@@ -57,14 +57,12 @@ FaultKind read_kind(const json& description) {
         refuse("a fault must be a JSON object");
     }
     const json kind = description.value("kind", json());
-    std::vector<std::string> names;
-    for (const KindRules& rules : kKinds) {
-        if (kind == rules.name) {
-            return static_cast<FaultKind>(names.size());
-        }
-        names.emplace_back(rules.name);
+    const std::vector<const char*> names = fault_kind_names();
+    if (const auto found = std::find(names.begin(), names.end(), kind); found != names.end()) {
+        return static_cast<FaultKind>(found - names.begin());
     }
-    refuse("a fault's kind must be one of " + listed(names) + ", not " + kind.dump());
+    refuse("a fault's kind must be one of " + listed({names.begin(), names.end()}) + ", not " +
+           kind.dump());
 }
 
 void check_keys(const json& description, FaultKind kind, const KindRules& rules) {
@@ -125,6 +123,20 @@ void read_direction(const json& description, Fault& fault) {
 
 const char* name(FaultKind kind) {
     return kKinds[static_cast<size_t>(kind)].name;
+}
+
+std::vector<const char*> fault_kind_names() {
+    std::vector<const char*> names;
+    names.reserve(kKinds.size());
+    for (const KindRules& rules : kKinds) {
+        names.emplace_back(rules.name);
+    }
+    return names;
+}
+
+bool Fault::amount_is_in_range() const {
+    const KindRules& rules = kKinds[static_cast<size_t>(kind)];
+    return amount >= rules.minimum_amount && amount <= rules.maximum_amount;
 }
 
 Fault Fault::from_json(const json& description, uint64_t now_ns) {

@@ -66,6 +66,7 @@ void Switch::write(uint32_t address, uint32_t value) {
     } else if (kTableWindow.holds(address)) {
         tables_.entry_word(address - kTableWindow.base) = value;
     }
+    sample_signals();
 }
 
 void Switch::transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& /*delay*/) {

@@ -10,14 +10,6 @@ namespace {
 
 using nlohmann::json;
 
-// In the order of Drop.
-constexpr std::array kDropNames{"rx_injected",           "rx_cable_full", "rx_link_down",
-                                "rx_too_long",           "rx_stopped",    "rx_not_for_cpu",
-                                "rx_packet_buffer_full", "rx_run_out",    "rx_buffer_too_small",
-                                "tx_bad_descriptor",     "tx_no_port",    "tx_stopped",
-                                "tx_link_down",          "tx_injected",   "tx_cable_full"};
-static_assert(kDropNames.size() == static_cast<size_t>(Drop::kCount));
-
 json describe(const Traffic& rx, const Traffic& tx) {
     json both;
     for (const auto& [prefix, traffic] : {std::pair{"rx_", rx}, std::pair{"tx_", tx}}) {

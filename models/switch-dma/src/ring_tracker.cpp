@@ -13,6 +13,22 @@ void RingTracker::set_observer(OwnershipObserver* observer) {
     rings_changed();
 }
 
+std::vector<RingTracker::Tracked> RingTracker::state() const {
+    return {rings_.begin(), observer_ != nullptr ? rings_.end() : rings_.begin()};
+}
+
+void RingTracker::restore(const std::vector<Tracked>& state) {
+    if (observer_ == nullptr) {
+        return;
+    }
+    if (state.empty()) {
+        follow_rings();
+        ring_words_written(0, UINT32_MAX);
+    } else {
+        std::copy(state.begin(), state.end(), rings_.begin());
+    }
+}
+
 void RingTracker::follow_rings() {
     for (RingId id = 0; id < kRings; ++id) {
         const RingState& ring = port_.registers().rings[id];

@@ -75,6 +75,7 @@ void Switch::reset_core() {
     buffer_.drop_all(PacketBuffer::kToWire, Drop::kTxStopped);
     restart_engines();
     port_.update_irq();
+    sample_signals();
 }
 
 void Switch::restart_engines() {
@@ -92,10 +93,12 @@ void Switch::receive(const uint8_t* bytes, size_t length, uint64_t end_ns) {
     std::copy_n(bytes, length, frame.bytes.data());
     frame.pad();
     cable_.from_far_end(frame, end_ns);
+    sample_signals();
 }
 
 void Switch::add_fault(const nlohmann::json& description) {
     faults_.add(Fault::from_json(description, timeline_.now()));
+    sample_signals();
 }
 
 void Switch::follow_faults() {
@@ -110,14 +113,6 @@ void Switch::follow_faults() {
 OwnershipTracker& Switch::track_ownership(OwnershipObserver& observer) {
     tracker_.set_observer(&observer);
     return tracker_;
-}
-
-void Switch::restore(const SwitchState& state) {
-    *state_ = state;
-    timeline_.reschedule();
-    tracker_.rings_changed();
-    tracker_.ring_words_written(0, UINT32_MAX);
-    port_.repeat_irq();
 }
 
 }  // namespace rtl8196e::switch_dma

@@ -79,6 +79,9 @@ void TimedModule::fire() {
     due_ns_ = kNever;
     on_wake();
     timeline_.find_next_event();
+    if (timeline_.after_event_) {
+        timeline_.after_event_();
+    }
 }
 
 }  // namespace rtl8196e::switch_dma

@@ -5,6 +5,7 @@
 #include <gtest/gtest.h>
 #include <tlm_utils/simple_target_socket.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <nlohmann/json.hpp>
@@ -114,6 +115,31 @@ class Dram : public sc_core::sc_module {
   private:
     void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
     unsigned copy(tlm::tlm_generic_payload& payload);
+};
+
+/// Makes the tracker walk whatever it is given.
+class BlindObserver : public sw::OwnershipObserver {
+  public:
+    explicit BlindObserver(const Bytes& memory) : memory_(memory) {}
+
+    bool peek(uint32_t address, uint8_t* data, uint32_t length) override {
+        const bool inside = uint64_t{address} + length <= memory_.size();
+        std::copy_n(&memory_[inside ? address : 0], inside ? length : 0, data);
+        return inside;
+    }
+    void watch_ring_words(const std::vector<sw::ByteRange>& /*ranges*/) override {}
+    void handed_over(const sw::Slot& /*slot*/,
+                     const std::vector<sw::OwnedRange>& /*ranges*/) override {
+        ++owned;
+    }
+    void given_back(const sw::Slot& /*slot*/, sw::Return /*reason*/) override { --owned; }
+    void frame_sent(const sw::Slot& /*slot*/, const uint8_t* /*frame*/, uint32_t /*length*/,
+                    const std::vector<sw::ByteRange>& /*sources*/) override {}
+
+    int owned = 0;
+
+  private:
+    const Bytes& memory_;
 };
 
 /// A switch and its memory, in a SystemC kernel of their own, and a small driver.

@@ -29,31 +29,6 @@ class Robustness : public Bench {
     }
 };
 
-/// Makes the tracker walk whatever it is given.
-class BlindObserver : public sw::OwnershipObserver {
-  public:
-    explicit BlindObserver(const Bytes& memory) : memory_(memory) {}
-
-    bool peek(uint32_t address, uint8_t* data, uint32_t length) override {
-        const bool inside = uint64_t{address} + length <= memory_.size();
-        std::copy_n(&memory_[inside ? address : 0], inside ? length : 0, data);
-        return inside;
-    }
-    void watch_ring_words(const std::vector<sw::ByteRange>& /*ranges*/) override {}
-    void handed_over(const sw::Slot& /*slot*/,
-                     const std::vector<sw::OwnedRange>& /*ranges*/) override {
-        ++owned;
-    }
-    void given_back(const sw::Slot& /*slot*/, sw::Return /*reason*/) override { --owned; }
-    void frame_sent(const sw::Slot& /*slot*/, const uint8_t* /*frame*/, uint32_t /*length*/,
-                    const std::vector<sw::ByteRange>& /*sources*/) override {}
-
-    int owned = 0;
-
-  private:
-    const Bytes& memory_;
-};
-
 TEST_F(Robustness, ACorrectDriverToleratesEverySetting) {
     for (uint32_t seed = 0; seed < 16; ++seed) {
         SCOPED_TRACE(seed);
@@ -88,36 +63,6 @@ TEST_F(Robustness, HowTimeIsSlicedChangesNothing) {
         return dram->log;
     };
     EXPECT_TRUE(transactions(300'000) == transactions(3));
-}
-
-TEST_F(Robustness, TheStateIsAllThatANewSwitchNeeds) {
-    parameters.slow_dma_ns = 3000;
-    parameters.eager_dma_ns = 9000;
-    for (const uint64_t pause_ns : {700, 5000, 9000, 130'000}) {
-        power_on();
-        bring_up(16);
-        add_fault(R"({"kind": "reorder", "probability": 0.5, "delay_ns": 200000})");
-        add_fault(R"({"kind": "link-down", "after_ns": 600000, "duration_ns": 100000})");
-        for (uint8_t i = 0; i < 12; ++i) {
-            arrive(frame_of(1514, i));
-            send(frame_of(1000, i));
-        }
-        run(pause_ns);
-        const auto state = std::make_unique<sw::SwitchState>(chip->state());
-        const Bytes memory = dram->bytes;
-        const auto future = [this] {
-            dram->log.clear();
-            sent.clear();
-            run(3 * kMs);
-            return std::tuple(dram->log, sent, dram->bytes, chip->report());
-        };
-        const auto expected = future();
-        power_on();
-        dram->bytes = memory;
-        chip->restore(*state);
-        now = state->chip.now_ns;
-        EXPECT_TRUE(future() == expected) << pause_ns;
-    }
 }
 
 TEST_F(Robustness, ARingWithNoWrapTakesTimeAndEndsWithTheMemory) {

@@ -10,6 +10,7 @@
 
 #include "switch_dma/cpu_port.h"
 #include "switch_dma/dma_observer.h"
+#include "switch_dma/signals.h"
 #include "switch_dma/timeline.h"
 
 namespace rtl8196e::switch_dma {
@@ -33,15 +34,19 @@ class DmaBus : public sc_core::sc_module {
     /// The words of a ring, up to the first that wraps.
     std::vector<uint32_t> peek_ring(const RingState& ring);
 
+    void probe(const SignalSink& sink) { signal_sink_ = &sink; }
+
     tlm_utils::simple_initiator_socket<DmaBus> socket;
 
   private:
     void prepare(tlm::tlm_command command, uint32_t address, uint8_t* data, uint32_t length);
+    void report_transaction(uint64_t start_ns, uint64_t end_ns) const;
 
     const Timeline& timeline_;
     Statistics& statistics_;
     DmaExtension extension_;
     tlm::tlm_generic_payload payload_;
+    const SignalSink* signal_sink_ = nullptr;
 };
 
 }  // namespace rtl8196e::switch_dma

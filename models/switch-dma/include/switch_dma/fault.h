@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <nlohmann/json_fwd.hpp>
+#include <vector>
 
 #include "switch_dma/frame.h"
 #include "switch_dma/random.h"
@@ -26,6 +27,8 @@ enum class FaultKind : uint8_t {
 };
 
 const char* name(FaultKind kind);
+/// In the order of FaultKind.
+std::vector<const char*> fault_kind_names();
 
 constexpr bool is_condition(FaultKind kind) {
     return kind <= FaultKind::kLinkDown;
@@ -35,6 +38,8 @@ constexpr bool is_condition(FaultKind kind) {
 enum class Direction : uint8_t { kRx, kTx };
 
 struct Fault {
+    static constexpr uint32_t kMaxSkippedSlots = 64;
+
     FaultKind kind;
     bool on_rx;
     bool on_tx;
@@ -55,6 +60,8 @@ struct Fault {
     [[nodiscard]] bool is_active(uint64_t now_ns) const {
         return remaining > 0 && now_ns >= start_ns && now_ns < end_ns();
     }
+
+    [[nodiscard]] bool amount_is_in_range() const;
 
     /// Reads the description that docs/switch.md gives. Throws std::invalid_argument if it is bad.
     static Fault from_json(const nlohmann::json& description, uint64_t now_ns);

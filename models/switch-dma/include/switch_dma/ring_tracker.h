@@ -16,11 +16,25 @@ namespace rtl8196e::switch_dma {
 /// things, so it cannot change what the switch does.
 class RingTracker : public OwnershipTracker {
   public:
+    struct Tracked {
+        bool running = false;
+        uint32_t address = 0;
+        /// Until a wrap bit shows where the ring ends, its words are watched but mean nothing.
+        bool wraps = false;
+        /// For each slot, the ring word with which it was handed over, or 0.
+        std::vector<uint32_t> handed;
+    };
+
     RingTracker(const Parameters& parameters, const CpuPort& port, DmaBus& bus)
         : parameters_(parameters), port_(port), bus_(bus) {}
 
     void set_observer(OwnershipObserver* observer);
     void ring_words_written(uint32_t address, uint32_t length) override;
+
+    /// One entry for each ring, or none if there is no observer.
+    [[nodiscard]] std::vector<Tracked> state() const;
+    /// Call once the switch's own state and DRAM are back.
+    void restore(const std::vector<Tracked>& state);
 
     /// Call when a ring may have started, stopped or moved.
     void rings_changed() {
@@ -51,15 +65,6 @@ class RingTracker : public OwnershipTracker {
     }
 
   private:
-    struct Tracked {
-        bool running = false;
-        uint32_t address = 0;
-        /// Until a wrap bit shows where the ring ends, its words are watched but mean nothing.
-        bool wraps = false;
-        /// For each slot, the ring word with which it was handed over, or 0.
-        std::vector<uint32_t> handed;
-    };
-
     void follow_rings();
     void complete(RingId ring, uint32_t index);
     void measure(RingId ring);

@@ -28,6 +28,14 @@ enum class Drop : uint8_t {
     kCount
 };
 
+// In the order of Drop.
+constexpr std::array kDropNames{"rx_injected",           "rx_cable_full", "rx_link_down",
+                                "rx_too_long",           "rx_stopped",    "rx_not_for_cpu",
+                                "rx_packet_buffer_full", "rx_run_out",    "rx_buffer_too_small",
+                                "tx_bad_descriptor",     "tx_no_port",    "tx_stopped",
+                                "tx_link_down",          "tx_injected",   "tx_cable_full"};
+static_assert(kDropNames.size() == static_cast<size_t>(Drop::kCount));
+
 struct Traffic {
     uint64_t frames;
     uint64_t bytes;
@@ -61,7 +69,7 @@ struct Statistics {
     Traffic wire_tx;
     Traffic cpu_rx;
     Traffic cpu_tx;
-    std::array<uint64_t, static_cast<size_t>(Drop::kCount)> drops;
+    std::array<uint64_t, kDropNames.size()> drops;
     uint64_t bad_checksums;
     uint64_t run_outs;
     uint64_t kicks;

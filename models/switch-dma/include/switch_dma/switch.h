@@ -12,6 +12,7 @@
 #include <tlm>
 #include <type_traits>
 
+#include "archive/archive.h"
 #include "switch_dma/cable.h"
 #include "switch_dma/mac.h"
 #include "switch_dma/phys.h"
@@ -79,14 +80,19 @@ class Switch : public sc_core::sc_module {
     OwnershipTracker& track_ownership(OwnershipObserver& observer);
     nlohmann::json report();
 
+    /// Tells `sink` the signals' present values, and every change from now on.
+    void probe(SignalSink sink);
+
     [[nodiscard]] const SwitchState& state() const { return *state_; }
-    /// The state must not be older than the SystemC kernel's time.
-    void restore(const SwitchState& state);
+    /// Saves or restores the state. One that is damaged, or lies in the past, changes nothing.
+    /// An observer of ownership is told nothing, unless the saved switch had none.
+    void transfer(Archive& archive);
 
   private:
     void reset_core();
     void restart_engines();
     void follow_faults();
+    void sample_signals();
 
     void transport(tlm::tlm_generic_payload& payload, sc_core::sc_time& delay);
     uint32_t read_cpu_port(uint32_t offset);
@@ -115,6 +121,7 @@ class Switch : public sc_core::sc_module {
     Mac mac_;
     RxEngine rx_;
     TxEngine tx_;
+    SignalSink signal_sink_;
 };
 
 }  // namespace rtl8196e::switch_dma

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <systemc>
+#include <utility>
 #include <vector>
 
 #include "switch_dma/frame.h"
@@ -36,6 +38,11 @@ class Timeline {
     [[nodiscard]] uint64_t time_after(const sc_core::sc_time& delay) const;
     /// Makes the kernel's events agree with the due times, after those were restored.
     void reschedule();
+    /// SystemC's time only goes forward, and has an end.
+    [[nodiscard]] bool can_jump_to(uint64_t time_ns) const {
+        return time_ns >= now_ns_ && time_ns < horizon_ns_;
+    }
+    void after_each_event(std::function<void()> call) { after_event_ = std::move(call); }
 
   private:
     friend class TimedModule;
@@ -48,6 +55,7 @@ class Timeline {
     uint64_t ticks_per_ns_;
     uint64_t horizon_ns_;  ///< Where SystemC's time ends; nothing happens from there on.
     std::vector<TimedModule*> modules_;
+    std::function<void()> after_event_;
 };
 
 /// A module with one SC_METHOD, whose next activation is a number in the module's plain state.

@@ -34,6 +34,7 @@ struct Rtl8196eGpio {
 
     uint32_t regs[REGISTERS];   /* DAT holds the output latch */
     uint32_t inputs;
+    NotifierList listeners;
 };
 
 static uint32_t pin_levels(const Rtl8196eGpio *s)
@@ -59,6 +60,24 @@ static void gpio_update(Rtl8196eGpio *s)
         interrupt |= (s->regs[R_ISR] & BIT(pin)) && wanted_edges(s, pin);
     }
     qemu_set_irq(s->irq, interrupt);
+    notifier_list_notify(&s->listeners, NULL);
+}
+
+void rtl8196e_gpio_listen(DeviceState *dev, Notifier *listener)
+{
+    notifier_list_add(&RTL8196E_GPIO(dev)->listeners, listener);
+}
+
+uint32_t rtl8196e_gpio_driven_low(DeviceState *dev)
+{
+    const Rtl8196eGpio *s = RTL8196E_GPIO(dev);
+
+    return ~s->regs[R_CNR] & s->regs[R_DIR] & ~s->regs[R_DAT];
+}
+
+uint32_t rtl8196e_gpio_inputs(DeviceState *dev)
+{
+    return RTL8196E_GPIO(dev)->inputs;
 }
 
 static void gpio_set_input(void *opaque, int pin, int level)
@@ -113,9 +132,16 @@ static void gpio_init(Object *obj)
     qdev_init_gpio_out(DEVICE(obj), s->pins, PINS);
 }
 
+static int gpio_post_load(void *opaque, int version)
+{
+    notifier_list_notify(&RTL8196E_GPIO(opaque)->listeners, NULL);
+    return 0;
+}
+
 static const VMStateDescription gpio_vmstate = {
     .name = TYPE_RTL8196E_GPIO,
     .version_id = 1,
+    .post_load = gpio_post_load,
     .fields = (const VMStateField[]) {
         VMSTATE_UINT32_ARRAY(regs, Rtl8196eGpio, REGISTERS),
         VMSTATE_UINT32(inputs, Rtl8196eGpio),

@@ -36,12 +36,32 @@ struct Rtl8196eIntc {
     uint32_t requesting;
     /* raised_ns lacks the present stretch, and has its start taken off. */
     Rtl8196eIrqCounts counts[RTL8196E_IRQ_SOURCES];
+
+    Rtl8196eIrqProbe *probe;
+    void *probe_opaque;
 };
 
 static unsigned route(const Rtl8196eIntc *s, unsigned source)
 {
     return extract32(s->routes[source / ROUTES_PER_WORD],
                      4 * (source % ROUTES_PER_WORD), 4);
+}
+
+static void tell_probe(const Rtl8196eIntc *s)
+{
+    if (s->probe) {
+        s->probe(s->probe_opaque, s->levels, s->mask, s->driven);
+    }
+}
+
+void rtl8196e_intc_probe(DeviceState *dev, Rtl8196eIrqProbe *probe,
+                         void *opaque)
+{
+    Rtl8196eIntc *s = RTL8196E_INTC(dev);
+
+    s->probe = probe;
+    s->probe_opaque = opaque;
+    tell_probe(s);
 }
 
 static void intc_update(Rtl8196eIntc *s)
@@ -62,6 +82,7 @@ static void intc_update(Rtl8196eIntc *s)
         }
     }
     s->driven = driven;
+    tell_probe(s);
 }
 
 static void intc_set_source(void *opaque, int source, int level)
@@ -151,15 +172,35 @@ static void intc_init(Object *obj)
     }
 }
 
+static const VMStateDescription counts_vmstate = {
+    .name = TYPE_RTL8196E_INTC "/counts",
+    .version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT64(requests, Rtl8196eIrqCounts),
+        VMSTATE_UINT64(taken, Rtl8196eIrqCounts),
+        VMSTATE_INT64(raised_ns, Rtl8196eIrqCounts),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static int intc_post_load(void *opaque, int version)
+{
+    tell_probe(opaque);
+    return 0;
+}
+
 static const VMStateDescription intc_vmstate = {
     .name = TYPE_RTL8196E_INTC,
     .version_id = 1,
+    .post_load = intc_post_load,
     .fields = (const VMStateField[]) {
         VMSTATE_UINT32(mask, Rtl8196eIntc),
         VMSTATE_UINT32(levels, Rtl8196eIntc),
         VMSTATE_UINT32_ARRAY(routes, Rtl8196eIntc, ROUTE_WORDS),
         VMSTATE_UINT32(driven, Rtl8196eIntc),
         VMSTATE_UINT32(requesting, Rtl8196eIntc),
+        VMSTATE_STRUCT_ARRAY(counts, Rtl8196eIntc, RTL8196E_IRQ_SOURCES, 1,
+                             counts_vmstate, Rtl8196eIrqCounts),
         VMSTATE_END_OF_LIST()
     }
 };

@@ -10,6 +10,7 @@
 #include "hw/irq.h"
 #include "hw/rlx/pcapng.h"
 #include "hw/rlx/rtl8196e_devices.h"
+#include "migration/vmstate.h"
 #include "rtl8196e-models.h"
 
 static const struct {
@@ -32,6 +33,7 @@ struct Rtl8196eSwitch {
     Link *link;
     FILE *pcap;
     bool powered;
+    NotifierList listeners;
 };
 
 static void catch_up(void)
@@ -78,6 +80,10 @@ static void switch_transmit(void *opaque, const uint8_t *frame, size_t length,
     if (s->link) {
         link_send(s->link, frame, length, end_ns);
     }
+    notifier_list_notify(&s->listeners, &(struct iovec) {
+        .iov_base = (void *)frame,
+        .iov_len = length,
+    });
 }
 
 static void switch_capture(void *opaque, const uint8_t *frame, size_t length,
@@ -117,6 +123,11 @@ DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
     return DEVICE(s);
 }
 
+void rtl8196e_switch_listen(DeviceState *dev, Notifier *listener)
+{
+    notifier_list_add(&RTL8196E_SWITCH(dev)->listeners, listener);
+}
+
 void rtl8196e_switch_power_off(DeviceState *dev)
 {
     RTL8196E_SWITCH(dev)->powered = false;
@@ -143,9 +154,20 @@ static void switch_init(Object *obj)
     qdev_init_gpio_in(DEVICE(obj), switch_set_clock, 1);
 }
 
+/* The model saves its own state. */
+static const VMStateDescription switch_vmstate = {
+    .name = TYPE_RTL8196E_SWITCH,
+    .version_id = 1,
+    .fields = (const VMStateField[]) {
+        VMSTATE_BOOL(powered, Rtl8196eSwitch),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
 static void switch_class_init(ObjectClass *oc, void *data)
 {
     RESETTABLE_CLASS(oc)->phases.hold = switch_reset;
+    DEVICE_CLASS(oc)->vmsd = &switch_vmstate;
 }
 
 static const TypeInfo switch_types[] = {

@@ -18,11 +18,13 @@
 #define REG_FCR 2
 #define REG_LCR 3
 #define REG_MCR 4
+#define FCR_ENABLE 0x01
 #define LCR_DATA_BITS 0x03
 #define LCR_TWO_STOP_BITS 0x04
 #define LCR_PARITY 0x08
 #define MCR_LOOP 0x10
 #define MCR_AUTO_FLOW 0x20
+#define LSR_HOLDING_EMPTY 0x20
 
 OBJECT_DECLARE_SIMPLE_TYPE(Rtl8196eUart, RTL8196E_UART)
 
@@ -43,6 +45,11 @@ static void set_character_time(SerialState *serial)
 
     serial->char_transmit_time = bits * CLOCKS_PER_BIT * (serial->divider + 1) *
                                  (NANOSECONDS_PER_SECOND / RTL8196E_BUS_HZ);
+}
+
+int64_t rtl8196e_uart_character_ns(DeviceState *dev)
+{
+    return RTL8196E_UART(dev)->serial.char_transmit_time;
 }
 
 void rtl8196e_uart_stick_timeout(DeviceState *dev)
@@ -112,11 +119,54 @@ static void uart_init(Object *obj)
     sysbus_init_irq(SYS_BUS_DEVICE(obj), &s->serial.irq);
 }
 
+static bool is_usable(const Fifo8 *fifo)
+{
+    return fifo->head < fifo->capacity && fifo->num <= fifo->capacity;
+}
+
+/* The 16550 asserts that its status agrees with its transmitter. */
+static int uart_post_load(void *opaque, int version)
+{
+    SerialState *serial = &RTL8196E_UART(opaque)->serial;
+    bool lacks_character = !(serial->lsr & LSR_HOLDING_EMPTY) &&
+                           (serial->fcr & FCR_ENABLE) &&
+                           fifo8_is_empty(&serial->xmit_fifo);
+
+    if (!is_usable(&serial->recv_fifo) || !is_usable(&serial->xmit_fifo) ||
+        lacks_character ||
+        serial->char_transmit_time > NANOSECONDS_PER_SECOND) {
+        return -EINVAL;
+    }
+    return 0;
+}
+
+/* vmstate_serial leaves out fields, and refuses a paced transmitter. */
 static const VMStateDescription uart_vmstate = {
     .name = TYPE_RTL8196E_UART,
     .version_id = 1,
+    .post_load = uart_post_load,
     .fields = (const VMStateField[]) {
-        VMSTATE_STRUCT(serial, Rtl8196eUart, 0, vmstate_serial, SerialState),
+        VMSTATE_UINT16(serial.divider, Rtl8196eUart),
+        VMSTATE_UINT8(serial.rbr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.thr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.tsr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.ier, Rtl8196eUart),
+        VMSTATE_UINT8(serial.iir, Rtl8196eUart),
+        VMSTATE_UINT8(serial.lcr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.mcr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.lsr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.msr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.scr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.fcr, Rtl8196eUart),
+        VMSTATE_UINT8(serial.recv_fifo_itl, Rtl8196eUart),
+        VMSTATE_INT32(serial.thr_ipending, Rtl8196eUart),
+        VMSTATE_INT32(serial.last_break_enable, Rtl8196eUart),
+        VMSTATE_INT32(serial.timeout_ipending, Rtl8196eUart),
+        VMSTATE_INT32(serial.poll_msl, Rtl8196eUart),
+        VMSTATE_UINT64(serial.char_transmit_time, Rtl8196eUart),
+        VMSTATE_FIFO8(serial.recv_fifo, Rtl8196eUart),
+        VMSTATE_FIFO8(serial.xmit_fifo, Rtl8196eUart),
+        VMSTATE_TIMER_PTR(serial.fifo_timeout_timer, Rtl8196eUart),
         VMSTATE_TIMER_PTR(serial.shift_timer, Rtl8196eUart),
         VMSTATE_UINT8(auto_flow, Rtl8196eUart),
         VMSTATE_END_OF_LIST()

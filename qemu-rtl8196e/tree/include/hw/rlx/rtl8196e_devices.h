@@ -7,6 +7,7 @@
 #ifndef HW_RLX_RTL8196E_DEVICES_H
 #define HW_RLX_RTL8196E_DEVICES_H
 
+#include "qemu/notify.h"
 #include "hw/sysbus.h"
 #include "hw/rlx/link.h"
 
@@ -37,6 +38,13 @@ typedef struct Rtl8196eIrqCounts {
 Rtl8196eIrqCounts rtl8196e_intc_counts(DeviceState *dev, int source);
 void rtl8196e_intc_note_taken(DeviceState *dev, uint32_t lines);
 
+/* Gets a bit for each source, twice, and a bit for each line of the CPU. */
+typedef void Rtl8196eIrqProbe(void *opaque, uint32_t levels, uint32_t enabled,
+                              uint32_t lines);
+/* Calls @probe now, and whenever something may have changed. */
+void rtl8196e_intc_probe(DeviceState *dev, Rtl8196eIrqProbe *probe,
+                         void *opaque);
+
 /* An IRQ for each timer, and the GPIO output "reset" of the watchdog. */
 #define TYPE_RTL8196E_TIMER "rtl8196e-timer"
 /* Clears the flag of a watchdog reset, which a plain reset keeps. */
@@ -46,9 +54,16 @@ void rtl8196e_timer_power_on(DeviceState *dev);
 #define TYPE_RTL8196E_UART "rtl8196e-uart"
 /* Shows a receive timeout, even with an empty FIFO, until data is read. */
 void rtl8196e_uart_stick_timeout(DeviceState *dev);
+int64_t rtl8196e_uart_character_ns(DeviceState *dev);
 
 /* A GPIO input and output for each pin. */
 #define TYPE_RTL8196E_GPIO "rtl8196e-gpio"
+/* @listener is called whenever a pin may have changed. */
+void rtl8196e_gpio_listen(DeviceState *dev, Notifier *listener);
+/* The pins that are set up as GPIO outputs, and are low. */
+uint32_t rtl8196e_gpio_driven_low(DeviceState *dev);
+/* The levels that the board puts on the pins. */
+uint32_t rtl8196e_gpio_inputs(DeviceState *dev);
 
 /*
  * Regions: system control, DRAM controller. Its GPIO output is the switch's
@@ -64,6 +79,11 @@ uint32_t rtl8196e_spi_read_flash(DeviceState *dev, uint32_t offset);
 #define TYPE_RTL8196E_SWITCH "rtl8196e-switch"
 DeviceState *rtl8196e_switch_create(const char *setup_json, Link *link,
                                     FILE *pcap, qemu_irq irq, Error **errp);
+/*
+ * @listener gets a struct iovec for each frame that leaves. It must not call
+ * the switch.
+ */
+void rtl8196e_switch_listen(DeviceState *dev, Notifier *listener);
 /* Makes the next reset a cold one. */
 void rtl8196e_switch_power_off(DeviceState *dev);
 

@@ -12,6 +12,7 @@ from .coherency.watches import WatchResult
 from .errors import Status
 from .faults.injector import FaultResult
 from .imem_result import ImemResult
+from .notices import LoadDelayViolation, UnknownRegister
 from .parameters import Value
 from .profile_result import PhaseResult, ProfileResult, Repeats
 from .stalls.evidence import Stall
@@ -108,6 +109,8 @@ class Result:
     faults: list[FaultResult] = field(default_factory=list)
     stalls: list[Stall] = field(default_factory=list)
     watches: list[WatchResult] = field(default_factory=list)
+    load_delay_violations: list[LoadDelayViolation] = field(default_factory=list)
+    unknown_registers: list[UnknownRegister] = field(default_factory=list)
     leds: list[LedChange] = field(default_factory=list)
     imem: ImemResult | None = None
     host: HostUsage = HostUsage()

@@ -10,7 +10,6 @@
 #include "hw/rlx/control.h"
 #include "hw/rlx/flash.h"
 #include "hw/rlx/setup.h"
-#include "flash_chip.c"
 
 /* The digits bypass QEMU's JSON writer, which takes them one by one. */
 static void do_read_flash(Request *r, Error **errp)

@@ -9,6 +9,8 @@
 
 #include "cpu-qom.h"
 #include "exec/cpu-defs.h"
+#include "hw/registerfields.h"
+#include "notices.h"
 #include "rtl8196e-models.h"
 
 #define RLX_TLB_ENTRIES 32
@@ -46,9 +48,24 @@
 /* What the branch before a delay slot does to the call stack. */
 #define TB_FLAG_CALL (1u << 4)
 #define TB_FLAG_RETURN (1u << 5)
-#define TB_FLAG_POSITION (TB_FLAG_MID_RUN | TB_FLAG_DELAY_SLOT | \
-                          TB_FLAG_CALL | TB_FLAG_RETURN)
+/* The branch before a delay slot is two bytes long. */
+#define TB_FLAG_SHORT_BRANCH (1u << 0)
+/* The register that the previous instruction is still loading, or 0. */
+FIELD(TB_FLAG, LOADING, 6, 5)
+/*
+ * Each half of a long MIPS16 instruction is fetched and counted on its own,
+ * since they may lie in different lines or pages. The second gets the low bits
+ * of the first, which was an EXTEND or a JAL.
+ */
+#define TB_FLAG_EXTENDED (1u << 11)
+#define TB_FLAG_JAL (1u << 12)
+#define TB_FLAG_SECOND_HALF (TB_FLAG_EXTENDED | TB_FLAG_JAL)
+FIELD(TB_FLAG, FIRST_HALF, 13, 11)
 #define TB_FLAG_USER STATUS_KUC
+#define TB_FLAG_POSITION (MAKE_64BIT_MASK(0, 24) & ~TB_FLAG_USER)
+
+/* In the PC, as in EPC and in the target of a jump, this bit selects MIPS16. */
+#define PC_MIPS16 1u
 
 typedef enum RlxLinkState {
     RLX_LINK_UNUSED,
@@ -80,6 +97,7 @@ typedef struct CPUArchState {
     uint64_t hilo_ready;
     /* During a device access, the block's instructions before it. */
     uint32_t under_way;
+    uint32_t access_position;   /* and where it could be started again */
     bool sleeping;
 
     uint32_t index;
@@ -95,6 +113,9 @@ typedef struct CPUArchState {
     uint32_t cp3[8];
     uint32_t tlb_hi[RLX_TLB_ENTRIES];
     uint32_t tlb_lo[RLX_TLB_ENTRIES];
+
+    RlxNotices load_delays;
+    RlxNotices unknown_registers;
 
     /* The rest only saves time, and is not part of the chip's state. */
     uint8_t tlb_hint[RLX_TLB_HINTS];
@@ -124,6 +145,8 @@ typedef struct RlxBoardOps {
     uint32_t (*peek_flash)(void *opaque, uint32_t address);
 } RlxBoardOps;
 
+typedef struct RlxDebug RlxDebug;
+
 struct ArchCPU {
     CPUState parent_obj;
 
@@ -133,6 +156,7 @@ struct ArchCPU {
     void *board_opaque;
     MemoryRegion *dram;
     MemoryRegion *uncached_code;
+    RlxDebug *debug;            /* NULL without a debugger */
 
     bool ideal_timing;
     bool inline_hits;
@@ -172,6 +196,8 @@ static inline void rlx_update_deadline(CPURlxState *env)
 
 void rlx_profile_wait(CPURlxState *env, uint32_t pc, bool idle,
                       uint64_t cycles);
+/* Counts what a block that waits for a device has run so far, @times times. */
+void rlx_profile_under_way(CPURlxState *env, int times);
 /* As rtl_profile_take(), but exact wherever the machine has paused. */
 const char *rlx_take_profile(CPURlxState *env);
 

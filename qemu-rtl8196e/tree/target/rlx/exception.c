@@ -22,7 +22,7 @@ static void enter_handler(CPURlxState *env, RlxException code,
 
     qemu_log_mask(CPU_LOG_INT, "exception %d at %08x, cycle %" PRIu64 "\n",
                   code, env->pc, env->cycles);
-    env->epc = env->pc - (delay_slot ? 4 : 0);
+    env->epc = restart_pc(env->pc, env->position);
     env->cause = (env->cause & CAUSE_IP) | code << 2 |
                  (delay_slot ? CAUSE_BD : 0);
     env->status = deposit32(env->status, 0, STATUS_STACK_BITS,
@@ -49,21 +49,29 @@ static void enter_exception(CPURlxState *env, RlxException code)
 static void stop_at(CPURlxState *env, uint64_t site, bool executed)
 {
     unsigned instructions = site_before(site) + executed;
+    uint32_t pc = site_pc(site);
 
     if (env_archcpu(env)->profile && instructions) {
-        helper_profile_run(env, site_pc(site) - 4 * site_before(site),
+        helper_profile_run(env, pc - insn_bytes(pc) * site_before(site),
                            instructions);
     }
     env->cycles += instructions;
-    env->pc = site_pc(site);
+    env->pc = pc;
     env->position = site_position(site);
 }
 
 void rlx_resume_at(CPURlxState *env, uint64_t site)
 {
     stop_at(env, site, false);
-    /* If it is a check point, it has been passed. */
-    env->position = env->position ?: TB_FLAG_MID_RUN;
+    env->position = position_again(env->position);
+    cpu_loop_exit_noexc(env_cpu(env));
+}
+
+void rlx_resume_elsewhere(CPURlxState *env, uint64_t site, uint32_t pc)
+{
+    stop_at(env, site, false);
+    env->pc = pc;
+    env->position = TB_FLAG_MID_RUN;
     cpu_loop_exit_noexc(env_cpu(env));
 }
 
@@ -72,14 +80,14 @@ void rlx_resume_after(CPURlxState *env, uint64_t site, unsigned position)
     stop_at(env, site, true);
     if (env->position & TB_FLAG_DELAY_SLOT) {
         if (env->position & TB_FLAG_CALL) {
-            helper_trace_call(env, env->pc - 4);
+            helper_trace_call(env, env->pc - insn_bytes(env->pc));
         } else if (env->position & TB_FLAG_RETURN) {
-            helper_trace_return(env);
+            helper_trace_return(env, env->pc);
         }
         env->pc = env->branch_target;
         env->position = 0;
     } else {
-        env->pc += 4;
+        env->pc += insn_bytes(env->pc);
         env->position = position;
     }
     cpu_loop_exit_noexc(env_cpu(env));

@@ -30,6 +30,12 @@ void rlx_discard_translations(void *opaque, uint32_t address, uint32_t length)
     cpu->env.code_discarded = true;
 }
 
+void rlx_discard_all_blocks(RlxCPU *cpu)
+{
+    discard_blocks(cpu, cpu->dram, 0, memory_region_size(cpu->dram));
+    discard_blocks(cpu, cpu->uncached_code, 0, TARGET_PAGE_SIZE);
+}
+
 bool rlx_is_cached_code(RlxCPU *cpu, const RlxMapping *mapping)
 {
     return (mapping->page_flags & RTL_CACHED) &&
@@ -62,8 +68,8 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
             return false;
         }
         rlx_raise_fault(env, make_site(address, 0, env->position),
-                        address % 4 ? RLX_FAULT_ADDRESS : fault, address,
-                        false);
+                        address % 4 == 2 ? RLX_FAULT_ADDRESS : fault,
+                        address & ~PC_MIPS16, false);
     }
     if (mmu_idx == MMU_PLUGIN_IDX) {
         rlx_fill_plugin_page(env, address, &mapping);
@@ -117,7 +123,7 @@ void HELPER(fetch_uncached)(CPURlxState *env, uint64_t site, uint32_t expected)
     RlxMapping mapping = { };
 
     /* The block was found through this mapping, and ends if it changes. */
-    rlx_map(env, origin.pc, false, &mapping);
+    rlx_map(env, origin.pc & ~3, false, &mapping);
     if (rlx_peek_uncached_code(cpu, mapping.address) != expected) {
         discard_blocks(cpu, cpu->uncached_code, 0, TARGET_PAGE_SIZE);
         rlx_resume_at(env, site);

@@ -8,6 +8,7 @@
 #define RLX_INTERNAL_H
 
 #include "cpu.h"
+#include "debug.h"
 #include "tcg/tcg-memo.h"
 
 #define KSEG0 0x80000000u
@@ -19,7 +20,7 @@
 #define MMU_PLUGIN_IDX 2
 
 /* Straight-line code meets a check point this often. */
-#define CHECK_POINT_BYTES 128
+#define CHECK_POINT_INSNS 32
 
 #define INDEX_MISS (1u << 31)
 #define INDEX_SHIFT 8
@@ -90,7 +91,7 @@ typedef struct RlxMapping {
 static inline uint64_t make_site(uint32_t pc, unsigned before,
                                  unsigned position)
 {
-    return pc | (uint64_t)before << 32 | (uint64_t)position << 48;
+    return pc | (uint64_t)before << 32 | (uint64_t)position << 40;
 }
 
 static inline uint32_t site_pc(uint64_t site)
@@ -100,18 +101,53 @@ static inline uint32_t site_pc(uint64_t site)
 
 static inline unsigned site_before(uint64_t site)
 {
-    return extract64(site, 32, 16);
+    return extract64(site, 32, 8);
 }
 
 static inline unsigned site_position(uint64_t site)
 {
-    return site >> 48;
+    return site >> 40;
 }
 
-/* The position of an instruction that is reached without a branch. */
-static inline unsigned straight_position(uint32_t pc)
+/* From one instruction, or half of a long MIPS16 one, to the next. */
+static inline unsigned insn_bytes(uint32_t pc)
 {
-    return pc % CHECK_POINT_BYTES ? TB_FLAG_MID_RUN : 0;
+    return pc & PC_MIPS16 ? 2 : 4;
+}
+
+static inline bool is_check_point(unsigned position)
+{
+    return !(position & (TB_FLAG_MID_RUN | TB_FLAG_DELAY_SLOT));
+}
+
+/* The position of what follows the instruction at @pc, without a branch. */
+static inline unsigned position_after(uint32_t pc, unsigned position)
+{
+    unsigned number = pc / insn_bytes(pc) % CHECK_POINT_INSNS;
+    bool postponed = number == 0 && (position & TB_FLAG_SECOND_HALF);
+
+    return number == CHECK_POINT_INSNS - 1 || postponed ? 0 : TB_FLAG_MID_RUN;
+}
+
+/* For an instruction that starts over: a check point has been passed. */
+static inline unsigned position_again(unsigned position)
+{
+    return is_check_point(position) ? position | TB_FLAG_MID_RUN : position;
+}
+
+/* Where the instruction starts. */
+static inline uint32_t first_half_pc(uint32_t pc, unsigned position)
+{
+    return position & TB_FLAG_SECOND_HALF ? pc - 2 : pc;
+}
+
+/* What EPC gets: in a delay slot, the branch. */
+static inline uint32_t restart_pc(uint32_t pc, unsigned position)
+{
+    if (position & TB_FLAG_DELAY_SLOT) {
+        return pc - (position & TB_FLAG_SHORT_BRANCH ? 2 : 4);
+    }
+    return first_half_pc(pc, position);
 }
 
 static inline RtlOrigin site_origin(const CPURlxState *env, uint64_t site)
@@ -139,7 +175,9 @@ static inline bool is_mapped(uint32_t address)
 /* exception.c */
 G_NORETURN void rlx_raise_fault(CPURlxState *env, uint64_t site, RlxFault fault,
                                 uint32_t address, bool store);
-/* Both leave the block, and the guest cannot tell. */
+/* These leave the block, and the guest cannot tell. */
+G_NORETURN void rlx_resume_elsewhere(CPURlxState *env, uint64_t site,
+                                     uint32_t pc);
 G_NORETURN void rlx_resume_at(CPURlxState *env, uint64_t site);
 G_NORETURN void rlx_resume_after(CPURlxState *env, uint64_t site,
                                  unsigned position);
@@ -168,6 +206,7 @@ static inline RlxFault rlx_map(CPURlxState *env, uint32_t address, bool store,
 }
 
 /* fetch_helper.c */
+void rlx_discard_all_blocks(RlxCPU *cpu);
 bool rlx_is_cached_code(RlxCPU *cpu, const RlxMapping *mapping);
 uint32_t rlx_peek_uncached_code(RlxCPU *cpu, uint32_t address);
 bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
@@ -183,6 +222,11 @@ TCGMemoMiss rlx_miss_sb, rlx_miss_sh, rlx_miss_sw;
 void rlx_fill_plugin_page(CPURlxState *env, uint32_t address,
                           const RlxMapping *mapping);
 void rlx_forget_plugin_page(CPURlxState *env, unsigned entry);
+
+/* debug.c; these two stand in for the size of an unaligned access. */
+enum { ACCESS_LEFT = 5, ACCESS_RIGHT };
+bool rlx_debug_may_break_at(const RlxDebug *debug, uint32_t pc);
+bool rlx_debug_sees_accesses(const RlxDebug *debug);
 
 /* jump_cache.c */
 void rlx_forget_jumps(CPURlxState *env, bool user);

@@ -40,6 +40,8 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
     env->under_way = site_before(site);
     env->cycles += env->under_way;
     env->pc = site_pc(site);
+    env->access_position = position_again(site_position(site)) &
+                           ~R_TB_FLAG_LOADING_MASK;
     if (store) {
         cpu->board->write(cpu->board_opaque, address,
                           deposit32(0, shift, 8 * size, value));
@@ -49,6 +51,7 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
     }
     env->cycles -= env->under_way;
     env->under_way = 0;
+    env->access_position = 0;
     return value;
 }
 
@@ -90,7 +93,8 @@ store(CPURlxState *env, uint64_t site, uint32_t address, unsigned back,
 static void finish_store(CPURlxState *env, uint64_t site)
 {
     if (unlikely(env->code_discarded)) {
-        rlx_resume_after(env, site, straight_position(site_pc(site) + 4));
+        rlx_resume_after(env, site,
+                         position_after(site_pc(site), site_position(site)));
     }
 }
 

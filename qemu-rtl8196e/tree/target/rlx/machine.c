@@ -8,6 +8,30 @@
 #include "migration/vmstate.h"
 #include "internal.h"
 
+static const VMStateDescription vmstate_notice = {
+    .name = "cpu/notice",
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT32(space, RlxNotice),
+        VMSTATE_UINT32(number, RlxNotice),
+        VMSTATE_UINT32(pc, RlxNotice),
+        VMSTATE_UINT32(stack, RlxNotice),
+        VMSTATE_UINT64(cycle, RlxNotice),
+        VMSTATE_UINT64(reads, RlxNotice),
+        VMSTATE_UINT64(writes, RlxNotice),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
+static const VMStateDescription vmstate_notices = {
+    .name = "cpu/notices",
+    .fields = (const VMStateField[]) {
+        VMSTATE_STRUCT_ARRAY(listed, RlxNotices, RLX_MAX_NOTICES, 0,
+                             vmstate_notice, RlxNotice),
+        VMSTATE_UINT64(dropped, RlxNotices),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
 const VMStateDescription vmstate_rlx_cpu = {
     .name = "cpu",
     .version_id = 1,
@@ -20,6 +44,8 @@ const VMStateDescription vmstate_rlx_cpu = {
         VMSTATE_UINT32(env.position, RlxCPU),
         VMSTATE_UINT32(env.branch_target, RlxCPU),
         VMSTATE_UINT32(env.link_state, RlxCPU),
+        VMSTATE_UINT32(env.access_position, RlxCPU),
+        VMSTATE_UINT32(env.stack, RlxCPU),
         VMSTATE_UINT64(env.cycles, RlxCPU),
         VMSTATE_UINT64(env.stall_cycles, RlxCPU),
         VMSTATE_UINT64(env.idle_cycles, RlxCPU),
@@ -38,6 +64,9 @@ const VMStateDescription vmstate_rlx_cpu = {
         VMSTATE_UINT32_ARRAY(env.cp3, RlxCPU, 8),
         VMSTATE_UINT32_ARRAY(env.tlb_hi, RlxCPU, RLX_TLB_ENTRIES),
         VMSTATE_UINT32_ARRAY(env.tlb_lo, RlxCPU, RLX_TLB_ENTRIES),
+        VMSTATE_STRUCT(env.load_delays, RlxCPU, 0, vmstate_notices, RlxNotices),
+        VMSTATE_STRUCT(env.unknown_registers, RlxCPU, 0, vmstate_notices,
+                       RlxNotices),
         VMSTATE_END_OF_LIST()
     }
 };

@@ -8,18 +8,26 @@
 #include "exec/helper-proto.h"
 #include "internal.h"
 
-/* A call of its own return address only reads the PC, or was not taken. */
+/*
+ * @site is what stands before the delay slot. A call of its own return address
+ * only reads the PC, or was not taken.
+ */
 void HELPER(trace_call)(CPURlxState *env, uint32_t site)
 {
-    if (env->branch_target != site + 8) {
+    if (env->branch_target != site + 2 * insn_bytes(site)) {
         env->stack = rtl_trace_call(env->stack, site, env->branch_target,
                                     env->gpr[RLX_REG_SP]);
     }
 }
 
-void HELPER(trace_return)(CPURlxState *env)
+/* MIPS16 cannot load ra, and so returns through any register. */
+void HELPER(trace_return)(CPURlxState *env, uint32_t pc)
 {
-    env->stack = rtl_trace_return(env->branch_target, env->gpr[RLX_REG_SP]);
+    uint32_t sp = env->gpr[RLX_REG_SP];
+
+    env->stack = pc & PC_MIPS16
+                 ? rtl_trace_jump(env->stack, env->branch_target, sp)
+                 : rtl_trace_return(env->branch_target, sp);
 }
 
 void HELPER(trace_exception_return)(CPURlxState *env)
@@ -48,18 +56,22 @@ void rlx_profile_wait(CPURlxState *env, uint32_t pc, bool idle, uint64_t cycles)
     }
 }
 
+void rlx_profile_under_way(CPURlxState *env, int times)
+{
+    uint32_t start = env->pc - insn_bytes(env->pc) * env->under_way;
+
+    if (env->under_way) {
+        rtl_profile_run(env->stack, start, env->under_way, times);
+    }
+}
+
 /* The block that waits for a device will count its first part again. */
 const char *rlx_take_profile(CPURlxState *env)
 {
-    uint32_t start = env->pc - 4 * env->under_way;
     const char *json;
 
-    if (env->under_way) {
-        rtl_profile_run(env->stack, start, env->under_way, 1);
-    }
+    rlx_profile_under_way(env, 1);
     json = rtl_profile_take();
-    if (env->under_way) {
-        rtl_profile_run(env->stack, start, env->under_way, -1);
-    }
+    rlx_profile_under_way(env, -1);
     return json;
 }

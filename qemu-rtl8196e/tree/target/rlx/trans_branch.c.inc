@@ -27,7 +27,7 @@ static void gen_link(DisasContext *ctx, int reg)
 {
     if (reg) {
         note_for_call_stack(ctx, TB_FLAG_CALL);
-        tcg_gen_movi_tl(cpu_gpr[reg], ctx->pc + 8);
+        tcg_gen_movi_tl(cpu_gpr[reg], ctx->pc + 2 * insn_bytes(ctx->pc));
     }
 }
 
@@ -56,9 +56,11 @@ TRANS(bgez, gen_branch, TCG_COND_GE, 0)
 TRANS(bltzal, gen_branch, TCG_COND_LT, RLX_REG_RA)
 TRANS(bgezal, gen_branch, TCG_COND_GE, RLX_REG_RA)
 
-static bool gen_jump(DisasContext *ctx, uint32_t word, int link)
+static bool gen_jump(DisasContext *ctx, const arg_j *a, int link, bool exchange)
 {
-    uint32_t target = deposit32(ctx->pc + 4, 0, 28, word << 2);
+    uint32_t mode = (ctx->pc & PC_MIPS16) ^ exchange;
+    uint32_t target = deposit32(ctx->base.pc_next, 0, 28,
+                                a->target << 2 | mode);
 
     if (!begin_branch(ctx, BRANCH_ALWAYS, target)) {
         return false;
@@ -68,15 +70,9 @@ static bool gen_jump(DisasContext *ctx, uint32_t word, int link)
     return true;
 }
 
-static bool trans_j(DisasContext *ctx, arg_j *a)
-{
-    return gen_jump(ctx, a->target, 0);
-}
-
-static bool trans_jal(DisasContext *ctx, arg_j *a)
-{
-    return gen_jump(ctx, a->target, RLX_REG_RA);
-}
+TRANS(j, gen_jump, 0, false)
+TRANS(jal, gen_jump, RLX_REG_RA, false)
+TRANS(jalx, gen_jump, RLX_REG_RA, true)
 
 static bool gen_jump_register(DisasContext *ctx, arg_r *a, int link)
 {
@@ -85,7 +81,10 @@ static bool gen_jump_register(DisasContext *ctx, arg_r *a, int link)
     }
     tcg_gen_mov_tl(cpu_branch_target, get_gpr(a->rs));
     gen_link(ctx, link);
-    if (!link && a->rs == RLX_REG_RA) {
+    if (ctx->pc & PC_MIPS16) {
+        ctx->next_position |= TB_FLAG_SHORT_BRANCH;
+    }
+    if (!link && (a->rs == RLX_REG_RA || (ctx->pc & PC_MIPS16))) {
         note_for_call_stack(ctx, TB_FLAG_RETURN);
     }
     return true;

@@ -110,6 +110,25 @@ static void gen_host_store(TCGv value, TCGv_ptr host, int offset, MemOp memop)
     }
 }
 
+/* The block ends here, so that a debugger can stop right after the access. */
+static void gen_tell_debugger(DisasContext *ctx, TCGv address, unsigned size,
+                              RlxAccess access)
+{
+    if (ctx->cpu->debug && rlx_debug_sees_accesses(ctx->cpu->debug)) {
+        gen_helper_debug_access(tcg_env, current_site(ctx), address,
+                                tcg_constant_i32(size),
+                                tcg_constant_i32(access));
+        ctx->base.is_jmp = DISAS_END;
+    }
+}
+
+/* The left part of a word is from @address on, and the right part up to it. */
+static void gen_tell_debugger_of_part(DisasContext *ctx, TCGv address,
+                                      bool left, RlxAccess access)
+{
+    gen_tell_debugger(ctx, address, left ? ACCESS_LEFT : ACCESS_RIGHT, access);
+}
+
 static bool gen_load(DisasContext *ctx, arg_i *a, MemOp memop,
                      TCGMemoMiss *miss)
 {
@@ -117,6 +136,8 @@ static bool gen_load(DisasContext *ctx, arg_i *a, MemOp memop,
     TCGv value = dest_gpr(a->rt);
     unsigned size = memop_size(memop);
 
+    note_load(ctx, a->rt);
+    gen_tell_debugger(ctx, address, size, RLX_ACCESS_READ);
     if (inline_hits(ctx)) {
         gen_host_load(value, gen_host_address(ctx, address, size, NULL, miss),
                       memop);
@@ -160,6 +181,8 @@ static bool gen_partial_load(DisasContext *ctx, arg_i *a, bool left)
 {
     TCGv address = gen_address(a->rs, a->imm);
 
+    note_load(ctx, a->rt);
+    gen_tell_debugger_of_part(ctx, address, left, RLX_ACCESS_READ);
     if (inline_hits(ctx)) {
         gen_merge_word(ctx, a->rt, address, left);
     } else {
@@ -209,6 +232,7 @@ static bool gen_store(DisasContext *ctx, arg_i *a, MemOp memop,
 {
     TCGv address = gen_address(a->rs, a->imm);
 
+    gen_tell_debugger(ctx, address, memop_size(memop), RLX_ACCESS_WRITE);
     if (inline_hits(ctx)) {
         gen_inline_store(ctx, address, get_gpr(a->rt), memop, miss);
     } else {
@@ -227,6 +251,7 @@ static bool gen_partial_store(DisasContext *ctx, arg_i *a, bool left)
 {
     TCGv address = gen_address(a->rs, a->imm);
 
+    gen_tell_debugger_of_part(ctx, address, left, RLX_ACCESS_WRITE);
     (left ? gen_helper_store_left : gen_helper_store_right)(
         tcg_env, current_site(ctx), address, get_gpr(a->rt));
     gen_tell_plugins(ctx, address, get_gpr(a->rt), MO_UL, QEMU_PLUGIN_MEM_W);
@@ -245,8 +270,10 @@ static bool trans_ll(DisasContext *ctx, arg_i *a)
 
 static bool trans_sc(DisasContext *ctx, arg_i *a)
 {
-    gen_helper_store_conditional(tcg_env, current_site(ctx),
-                                 gen_address(a->rs, a->imm),
+    TCGv address = gen_address(a->rs, a->imm);
+
+    gen_tell_debugger(ctx, address, 4, RLX_ACCESS_WRITE);
+    gen_helper_store_conditional(tcg_env, current_site(ctx), address,
                                  tcg_constant_i32(a->rt));
     return true;
 }
@@ -264,6 +291,11 @@ static bool trans_cache(DisasContext *ctx, arg_i *a)
     if (operations[a->rt]) {
         gen_helper_cache(tcg_env, current_site(ctx), gen_address(a->rs, a->imm),
                          tcg_constant_i32(operations[a->rt]));
+    } else {
+        gen_unknown(ctx, RLX_SPACE_CACHE_OP, a->rt, RLX_ACCESS_WRITE);
+    }
+    if (ctx->cpu->debug) {
+        ctx->base.is_jmp = DISAS_END;
     }
     return true;
 }

@@ -7,6 +7,13 @@
 #define RLX4181_PRID 0x0000cd01
 #define RLX4181_WIRED 4
 
+#define CP0_KNOWN (BIT(CP0_INDEX) | BIT(CP0_RANDOM) | BIT(CP0_ENTRY_LO) |     \
+                   BIT(CP0_CONTEXT) | BIT(CP0_WIRED) | BIT(CP0_BAD_VADDR) |   \
+                   BIT(CP0_ENTRY_HI) | BIT(CP0_STATUS) | BIT(CP0_CAUSE) |     \
+                   BIT(CP0_EPC) | BIT(CP0_PRID) | BIT(CP0_CCTL))
+#define CP3_KNOWN (BIT(CP3_IMEM_BASE) | BIT(CP3_IMEM_TOP) |                   \
+                   BIT(CP3_DMEM_BASE) | BIT(CP3_DMEM_TOP))
+
 typedef void GenOperation(TCGv_env);
 
 static bool trans_syscall(DisasContext *ctx, arg_r *a)
@@ -25,6 +32,21 @@ static void gen_require_coprocessor(DisasContext *ctx, int number)
         gen_helper_require_coprocessor(tcg_env, current_site(ctx),
                                        tcg_constant_i32(number));
     }
+}
+
+static void gen_unknown(DisasContext *ctx, RlxSpace space, int number,
+                        RlxAccess access)
+{
+    gen_helper_unknown_register(tcg_env, current_site(ctx),
+                                tcg_constant_i32(space),
+                                tcg_constant_i32(number),
+                                tcg_constant_i32(access));
+}
+
+static void gen_read_unknown(DisasContext *ctx, arg_r *a, RlxSpace space)
+{
+    gen_unknown(ctx, space, a->rd, RLX_ACCESS_READ);
+    tcg_gen_movi_tl(dest_gpr(a->rt), 0);
 }
 
 /* COPz, LWCz and SWCz ask for their coprocessor first. */
@@ -56,7 +78,9 @@ static bool trans_mfc0(DisasContext *ctx, arg_r *a)
     };
 
     gen_require_coprocessor(ctx, 0);
-    if (a->rd == CP0_RANDOM) {
+    if (!(CP0_KNOWN & BIT(a->rd))) {
+        gen_read_unknown(ctx, a, RLX_SPACE_CP0);
+    } else if (a->rd == CP0_RANDOM) {
         gen_helper_read_random(dest_gpr(a->rt), tcg_env, current_site(ctx));
     } else if (fields[a->rd]) {
         tcg_gen_ld_tl(dest_gpr(a->rt), tcg_env, fields[a->rd]);
@@ -104,7 +128,9 @@ static bool trans_mtc0(DisasContext *ctx, arg_r *a)
     TCGv value = get_gpr(a->rt);
 
     gen_require_coprocessor(ctx, 0);
-    if (a->rd == CP0_STATUS) {
+    if (!(CP0_KNOWN & BIT(a->rd))) {
+        gen_unknown(ctx, RLX_SPACE_CP0, a->rd, RLX_ACCESS_WRITE);
+    } else if (a->rd == CP0_STATUS) {
         gen_write_status(ctx, value);
     } else if (a->rd == CP0_ENTRY_LO) {
         TCGv masked = tcg_temp_new();
@@ -131,7 +157,7 @@ static bool trans_mflxc0(DisasContext *ctx, arg_r *a)
     if (a->rd < ARRAY_SIZE(ctx->cpu->env.lexra_cp0)) {
         tcg_gen_ld_tl(dest_gpr(a->rt), tcg_env, ENV_OFFSET(lexra_cp0[a->rd]));
     } else {
-        tcg_gen_movi_tl(dest_gpr(a->rt), 0);
+        gen_read_unknown(ctx, a, RLX_SPACE_LEXRA_CP0);
     }
     return true;
 }
@@ -141,6 +167,8 @@ static bool trans_mtlxc0(DisasContext *ctx, arg_r *a)
     gen_require_coprocessor(ctx, 0);
     if (a->rd < ARRAY_SIZE(ctx->cpu->env.lexra_cp0)) {
         tcg_gen_st_tl(get_gpr(a->rt), tcg_env, ENV_OFFSET(lexra_cp0[a->rd]));
+    } else {
+        gen_unknown(ctx, RLX_SPACE_LEXRA_CP0, a->rd, RLX_ACCESS_WRITE);
     }
     return true;
 }
@@ -148,6 +176,9 @@ static bool trans_mtlxc0(DisasContext *ctx, arg_r *a)
 static bool trans_mfc3(DisasContext *ctx, arg_r *a)
 {
     gen_require_coprocessor(ctx, 3);
+    if (!(CP3_KNOWN & BIT(a->rd))) {
+        gen_unknown(ctx, RLX_SPACE_CP3, a->rd, RLX_ACCESS_READ);
+    }
     if (a->rd < ARRAY_SIZE(ctx->cpu->env.cp3)) {
         tcg_gen_ld_tl(dest_gpr(a->rt), tcg_env, ENV_OFFSET(cp3[a->rd]));
     } else {
@@ -159,6 +190,9 @@ static bool trans_mfc3(DisasContext *ctx, arg_r *a)
 static bool trans_mtc3(DisasContext *ctx, arg_r *a)
 {
     gen_require_coprocessor(ctx, 3);
+    if (!(CP3_KNOWN & BIT(a->rd))) {
+        gen_unknown(ctx, RLX_SPACE_CP3, a->rd, RLX_ACCESS_WRITE);
+    }
     if (a->rd < ARRAY_SIZE(ctx->cpu->env.cp3)) {
         gen_helper_mtc3(tcg_env, tcg_constant_i32(a->rd), get_gpr(a->rt));
         end_and_look_up(ctx);

@@ -22,7 +22,7 @@
 #define DISAS_END DISAS_TARGET_0
 
 /* One for each instruction, a last delay slot and the check point. */
-#define MAX_SLOW_PATHS (CHECK_POINT_BYTES / 4 + 2)
+#define MAX_SLOW_PATHS (CHECK_POINT_INSNS + 2)
 
 typedef struct DisasContext DisasContext;
 typedef struct SlowPath SlowPath;
@@ -52,6 +52,9 @@ struct DisasContext {
     uint32_t pc;
     unsigned position;
     unsigned next_position;
+    int loading;                /* the register that this instruction loads */
+    /* A delay slot, or a MIPS16 branch, which has none. */
+    bool leaves;
     /* The mode, the mapping or the code may have changed under the block. */
     bool must_look_up;
     bool ends_with_rfe;
@@ -179,10 +182,12 @@ static void end_and_look_up(DisasContext *ctx)
 }
 
 #include "decode-insns.c.inc"
+#include "load_delay.c.inc"
 #include "trans_arith.c.inc"
 #include "trans_branch.c.inc"
 #include "trans_system.c.inc"
 #include "trans_ldst.c.inc"
+#include "trans_mips16.c.inc"
 
 /* Nothing needs doing if the line is the most recently used of its set. */
 static void gen_icache_fetch(DisasContext *ctx, uint32_t address)
@@ -191,7 +196,8 @@ static void gen_icache_fetch(DisasContext *ctx, uint32_t address)
     uint32_t line = address >> index.shift;
 
     if (!inline_hits(ctx)) {
-        gen_helper_fetch(tcg_env, current_site(ctx), tcg_constant_i32(address));
+        gen_helper_fetch(tcg_env, current_site(ctx),
+                         tcg_constant_i32(address & ~3));
     } else if (!insns_before(ctx) || address == line << index.shift) {
         tcg_gen_memo_check(&(TCGMemo) {
             .miss = rlx_miss_fetch,
@@ -202,9 +208,11 @@ static void gen_icache_fetch(DisasContext *ctx, uint32_t address)
     }
 }
 
+/* Returns the whole word that holds the instruction. */
 static uint32_t gen_fetch(DisasContext *ctx)
 {
-    uint32_t address = ctx->pc + ctx->physical_offset;
+    uint32_t first_byte = (ctx->pc & ~PC_MIPS16) + ctx->physical_offset;
+    uint32_t address = first_byte & ~3;
     uint32_t insn;
 
     if (!ctx->cached) {
@@ -214,13 +222,18 @@ static uint32_t gen_fetch(DisasContext *ctx)
         return insn;
     }
     if (rtl_memory_is_in_icache_range(address)) {
-        gen_icache_fetch(ctx, address);
+        gen_icache_fetch(ctx, first_byte);
     }
     if (rtl_memory_is_suspect_code(address)) {
         gen_helper_fetch_suspect(tcg_env, current_site(ctx),
                                  tcg_constant_i32(address));
     }
     return rtl_memory_translate(address);
+}
+
+static bool is_stepping(DisasContext *ctx)
+{
+    return tb_cflags(ctx->base.tb) & CF_SINGLE_STEP;
 }
 
 static void rlx_tr_init_disas_context(DisasContextBase *db, CPUState *cs)
@@ -241,6 +254,9 @@ static void rlx_tr_init_disas_context(DisasContextBase *db, CPUState *cs)
     ctx->ends_with_rfe = false;
     ctx->branch = BRANCH_INDIRECT;
     ctx->slow_path_count = 0;
+    if (is_stepping(ctx)) {
+        db->max_insns = 1;
+    }
 }
 
 static void emit_check_point(DisasContext *ctx, const SlowPath *path)
@@ -253,16 +269,17 @@ static void emit_check_point(DisasContext *ctx, const SlowPath *path)
 static void rlx_tr_tb_start(DisasContextBase *db, CPUState *cs)
 {
     DisasContext *ctx = container_of(db, DisasContext, base);
-    TCGv_i64 deadline;
 
+    if (is_check_point(ctx->position)) {
+        TCGv_i64 deadline = tcg_temp_new_i64();
+
+        tcg_gen_ld_i64(deadline, tcg_env, ENV_OFFSET(deadline));
+        tcg_gen_brcond_i64(TCG_COND_GEU, gen_cycles_plus(0), deadline,
+                           new_slow_path(ctx, emit_check_point)->entry);
+    }
     if (ctx->position) {
         gen_set_env(ENV_OFFSET(position), 0);
-        return;
     }
-    deadline = tcg_temp_new_i64();
-    tcg_gen_ld_i64(deadline, tcg_env, ENV_OFFSET(deadline));
-    tcg_gen_brcond_i64(TCG_COND_GEU, gen_cycles_plus(0), deadline,
-                       new_slow_path(ctx, emit_check_point)->entry);
 }
 
 static void rlx_tr_insn_start(DisasContextBase *db, CPUState *cs)
@@ -277,23 +294,37 @@ static void rlx_tr_translate_insn(DisasContextBase *db, CPUState *cs)
 
     ctx->pc = db->pc_next;
     ctx->position = ctx->next_position;
-    ctx->next_position = straight_position(ctx->pc + 4);
+    ctx->next_position = position_after(ctx->pc, ctx->position);
+    ctx->leaves = ctx->position & TB_FLAG_DELAY_SLOT;
+    ctx->loading = 0;
 
-    if (ctx->pc % 4) {
+    if (ctx->cpu->debug &&
+        (is_stepping(ctx) ||
+         rlx_debug_may_break_at(ctx->cpu->debug, ctx->pc))) {
+        gen_helper_debug_instruction(tcg_env, current_site(ctx));
+    }
+    if (ctx->pc % 4 == 2) {
         db->pc_next += 1;
         gen_helper_fetch_misaligned(tcg_env, current_site(ctx));
         db->is_jmp = DISAS_NORETURN;
         return;
     }
-    db->pc_next += 4;
+    db->pc_next += insn_bytes(ctx->pc);
 
     insn = gen_fetch(ctx);
-    if (!decode(ctx, insn)) {
-        gen_undecoded(ctx, insn);
+    if (ctx->pc & PC_MIPS16) {
+        translate_mips16(ctx, ctx->pc & 2 ? insn : insn >> 16);
+    } else {
+        gen_check_load_delay(ctx, insn);
+        if (!decode(ctx, insn)) {
+            gen_undecoded(ctx, insn);
+        }
     }
+    ctx->next_position = FIELD_DP32(ctx->leaves ? 0 : ctx->next_position,
+                                    TB_FLAG, LOADING, ctx->loading);
 
     if (db->is_jmp == DISAS_NEXT &&
-        ((ctx->position & TB_FLAG_DELAY_SLOT) || !ctx->next_position ||
+        (is_check_point(ctx->next_position) ||
          !translator_is_same_page(db, db->pc_next))) {
         db->is_jmp = DISAS_END;
     }
@@ -323,7 +354,8 @@ static void gen_goto(DisasContext *ctx, int exit, uint32_t target)
 
 static void gen_goto_branch_target(DisasContext *ctx)
 {
-    if (!ctx->must_look_up && !(tb_cflags(ctx->base.tb) & CF_NO_GOTO_PTR)) {
+    if (!ctx->must_look_up && !ctx->next_position &&
+        !(tb_cflags(ctx->base.tb) & CF_NO_GOTO_PTR)) {
         TCGLabel *miss = gen_new_label();
         TCGv_i64 wanted = tcg_temp_new_i64();
         TCGv_i64 value = tcg_temp_new_i64();
@@ -362,7 +394,7 @@ static void gen_finish_branch(DisasContext *ctx)
                            not_taken);
         gen_goto(ctx, 0, ctx->branch_taken);
         gen_set_label(not_taken);
-        gen_goto(ctx, 1, ctx->pc + 4);
+        gen_goto(ctx, 1, ctx->base.pc_next);
         break;
     }
 }
@@ -376,9 +408,10 @@ static void gen_trace(DisasContext *ctx)
     if (ctx->ends_with_rfe && ctx->cpu->call_stacks) {
         gen_helper_trace_exception_return(tcg_env);
     } else if (ctx->position & TB_FLAG_CALL) {
-        gen_helper_trace_call(tcg_env, tcg_constant_i32(ctx->pc - 4));
+        gen_helper_trace_call(tcg_env,
+                              tcg_constant_i32(ctx->pc - insn_bytes(ctx->pc)));
     } else if (ctx->position & TB_FLAG_RETURN) {
-        gen_helper_trace_return(tcg_env);
+        gen_helper_trace_return(tcg_env, tcg_constant_i32(ctx->pc));
     }
 }
 
@@ -390,13 +423,13 @@ static void rlx_tr_tb_stop(DisasContextBase *db, CPUState *cs)
         tcg_gen_st_i64(gen_cycles_plus(db->num_insns), tcg_env,
                        ENV_OFFSET(cycles));
         gen_trace(ctx);
-        if (ctx->position & TB_FLAG_DELAY_SLOT) {
+        if (ctx->next_position) {
+            gen_set_env(ENV_OFFSET(position), ctx->next_position);
+        }
+        if (ctx->leaves) {
             gen_finish_branch(ctx);
         } else {
-            if (ctx->next_position) {
-                gen_set_env(ENV_OFFSET(position), ctx->next_position);
-            }
-            gen_goto(ctx, 0, ctx->pc + 4);
+            gen_goto(ctx, 0, db->pc_next);
         }
     }
 

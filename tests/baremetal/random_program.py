@@ -44,16 +44,20 @@ class RandomProgram:
 
 
 def build_random_program(seed: int, folder: Path) -> RandomProgram:
-    source, elf = folder / f"random-{seed}.s", folder / f"random-{seed}"
-    source.write_text("\n".join(_Writer(seed).program()) + "\n")
+    return assemble(Writer(seed).program(), folder / f"random-{seed}")
+
+
+def assemble(lines: list[str], elf: Path) -> RandomProgram:
+    source = elf.with_suffix(".s")
+    source.write_text("\n".join(lines) + "\n")
     layout = f"-Wl,-Ttext={TEXT:#x},-Tdata={DATA:#x},-Ttext-segment={TEXT // 2:#x},--entry=entry"
-    compile_for_mips(layout, source, "-o", elf)
+    compile_for_mips(layout, "-Wa,--no-warn", source, "-o", elf)
     with elf.open("rb") as file:
         sections = map(ELFFile(file).get_section_by_name, (".text", ".data"))
         return RandomProgram(elf, tuple(Segment(each["sh_addr"], each.data()) for each in sections))
 
 
-class _Writer:
+class Writer:
     def __init__(self, seed: int) -> None:
         self._random = random.Random(seed)
         self._labels = (f"l{number}" for number in itertools.count())

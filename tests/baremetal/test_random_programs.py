@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from .board import ENGINES, KSEG0, KSEG1, KSEG2, MICROSECOND, SECOND
+from .random_mips16 import build_random_mips16
 from .random_program import DATA, DATA_BYTES, TEXT, build_random_program
 from .seeds import with_seeds
 
@@ -21,9 +22,9 @@ CACHES = (
 )
 
 
-@pytest.fixture
-def program(seed, tmp_path):
-    return build_random_program(seed, tmp_path)
+@pytest.fixture(params=[build_random_program, build_random_mips16], ids=["mips1", "mips16"])
+def program(request, seed, tmp_path):
+    return request.param(seed, tmp_path)
 
 
 @pytest.fixture

@@ -11,6 +11,10 @@ _LAST_LINES = 40
 _NOISE = re.compile(rb"\x02exit=\d+,bytes=\d*;(?:\r\n)?|\x06\$ |[\r\x02\x06]|.\x08 \x08")
 
 
+def readable(output: bytes) -> str:
+    return _NOISE.sub(b"", output).decode(errors="replace")
+
+
 class Console:
     """`unread` collects output until someone takes it; `recent` always holds the end."""
 
@@ -18,14 +22,20 @@ class Console:
         self.unread = bytearray()
         self.recent = b""
         self._log = log
+        # If set, it collects all that `recent` ever holds.
+        self.transcript: bytearray | None = None
         self.mirror: Callable[[bytes], None] | None = None
 
     def feed(self, data: bytes) -> None:
+        if not data:
+            return
         self.unread += data
+        if self.transcript is not None:
+            self.transcript += data
         self.recent = (self.recent + data)[-_RECENT_BYTES:]
         if self._log:
             self._log.write(data)
-        if self.mirror and data:
+        if self.mirror:
             self.mirror(data)
 
     def skip_past(self, text: bytes) -> None:
@@ -38,9 +48,12 @@ class Console:
 
     def withdraw(self, text: bytes) -> None:
         """Keep the harness's own dialogue out of `last_lines`, unless the kernel broke into it."""
-        earlier, _, later = self.recent.rpartition(text.replace(b"\n", b"\r\n"))
+        text = text.replace(b"\n", b"\r\n")
+        earlier, _, later = self.recent.rpartition(text)
         self.recent = earlier + later
+        if self.transcript and (start := self.transcript.rfind(text)) >= 0:
+            del self.transcript[start : start + len(text)]
 
     def last_lines(self) -> list[str]:
-        lines = _NOISE.sub(b"", self.recent).decode(errors="replace").split("\n")
+        lines = readable(self.recent).split("\n")
         return [line.rstrip() for line in lines if line.strip()][-_LAST_LINES:]

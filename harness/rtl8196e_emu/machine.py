@@ -201,6 +201,11 @@ class Machine:
         return self._control.fileno()
 
     @property
+    def is_at_rest(self) -> bool:
+        """Whether it can take a request, which one that is dead or stuck cannot."""
+        return not self._owes_reply
+
+    @property
     def pid(self) -> int:
         return self._process.pid
 

@@ -52,6 +52,7 @@ class Session:
         self.symbols = board.symbols or own_symbols(media.kernel)
         self.images = media.digests
         self.attachments = attachments
+        self.parameters = board.parameters
         self.cpu_mhz = int(board.parameters["cpu.mhz"])
         self._settings = board
 

@@ -16,7 +16,7 @@ from ..profile_result import Statistics
 
 BENCH_FIGURES = (
     *("rx_mbit_s", "tx_mbit_s", "mbit_s", "loss_percent", "retransmits"),
-    *("frames", "cycles_per_frame", "busy_percent", BUSY_CYCLES),
+    *("frames", "cycles_per_frame", "busy_percent", BUSY_CYCLES, "busy_ns_per_frame"),
     *INTERFACE_COUNTERS,
 )
 _STATISTICS = tuple(each.name for each in dataclasses.fields(Statistics) if each.name != "drops")
@@ -42,12 +42,16 @@ def check_figure(name: str, phase_files: Iterable[Path]) -> None:
         raise InputError(f"unknown figure {name!a}{hint}")
 
 
-def figures_of(workload: Mapping[str, Any], wanted: Collection[str]) -> dict[str, float]:
+def figures_of(
+    workload: Mapping[str, Any], cpu_mhz: int, wanted: Collection[str]
+) -> dict[str, float]:
     """All that were measured. There are thousands of functions, so those have to be `wanted`."""
     values = values_of(workload)
     figures = {**workload, **workload["interface"], **values["figures"]}
     if rates := [figures[name] for name in ("rx_mbit_s", "tx_mbit_s") if name in values["figures"]]:
         figures["mbit_s"] = round(sum(rates), 6)
+    if BUSY_CYCLES in figures:
+        figures["busy_ns_per_frame"] = round(1000 * figures[BUSY_CYCLES] / cpu_mhz, 3)
     figures = {name: figures.get(name) for name in BENCH_FIGURES}
     if profile := workload.get("profile"):
         statistics = profile["statistics"]

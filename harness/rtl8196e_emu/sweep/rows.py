@@ -37,12 +37,13 @@ class Record:
     def of(cls, result: Mapping[str, Any], file: str, wanted: Collection[str]) -> "Record":
         workloads = result["workloads"]
         labels = unique_labels(each["name"] for each in workloads)
+        figures = [figures_of(each, result["parameters"]["cpu.mhz"], wanted) for each in workloads]
         is_checked = result["findings_dropped"] is not None
         return cls(
             Status(result["status"]),
             result["error"]["message"] if result["error"] else "",
             sum(not each["known"] for each in result["findings"]) if is_checked else None,
-            {name: figures_of(each, wanted) for name, each in zip(labels, workloads, strict=True)},
+            dict(zip(labels, figures, strict=True)),
             file,
         )
 

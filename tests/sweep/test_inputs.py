@@ -1,0 +1,71 @@
+# SPDX-License-Identifier: MIT
+"""A run's key changes with all that could change its result, and with nothing else."""
+
+import dataclasses
+import os
+import shutil
+
+import pytest
+
+from rtl8196e_emu.errors import InputError
+from rtl8196e_emu.sweep.job import run_job
+from rtl8196e_emu.sweep.parcels import Store, unpack
+from rtl8196e_emu.sweep.preparation import Preparation
+
+FILE = "[options]\nconfig = 'chip.toml'\nseconds = 1\n"
+
+
+@pytest.fixture
+def job_of(load, artifacts, tmp_path, tmp_path_factory):
+    (tmp_path / "chip.toml").write_text("cpu.mhz = 380")
+
+    def job_of(text=FILE, **products):
+        sweep, store = load(text), Store(tmp_path_factory.mktemp("store"))
+        preparation = Preparation(sweep, dataclasses.replace(artifacts, **products), store)
+        return preparation.job_for(sweep.points[0])
+
+    return job_of
+
+
+def test_the_key_follows_settings_and_contents_but_not_labels_or_times(job_of, tmp_path):
+    key = job_of().key
+    os.utime(tmp_path / "chip.toml", (0, 0))
+    assert job_of("[[case]]\nname = 'a'\nseconds = 1\ngrid.config = ['chip.toml']").key == key
+    assert job_of(FILE + "seed = 1").key != key
+    assert job_of(FILE + "append = 'quiet'").key != key
+    (tmp_path / "chip.toml").write_text("cpu.mhz = 390")
+    assert job_of().key != key
+
+
+@pytest.mark.parametrize("product", ["qemu", "kernel", "rootfs"])
+def test_the_key_follows_the_build(job_of, tmp_path, product):
+    assert job_of(**{product: tmp_path / "chip.toml"}).key != job_of().key
+
+
+def test_a_host_with_another_build_refuses_the_job(job_of, artifacts, tmp_path):
+    outcome = run_job(job_of(kernel=tmp_path / "chip.toml"), {}, artifacts)
+    assert outcome.result is None
+    assert outcome.error.endswith("differs in its bundled kernel")
+
+
+def test_a_folder_travels_with_its_modes_and_links(tmp_path, tmp_path_factory):
+    root = tmp_path / "root"
+    (root / "bin").mkdir(parents=True)
+    (root / "bin/busybox").write_text("program")
+    (root / "bin/sh").symlink_to("/bin/busybox")
+    plain = Store(tmp_path_factory.mktemp("store")).pack(root)
+    (root / "bin/busybox").chmod(0o4755)
+    store = Store(tmp_path_factory.mktemp("store"))
+    copy = store.pack(root)
+    assert copy != plain
+    shutil.rmtree(root)
+    with store.path_of(copy.parts[0]).open("rb") as parcel:
+        unpack(parcel, tmp_path / copy.parts[0])
+    assert (tmp_path / copy / "bin/busybox").stat().st_mode & 0o7777 == 0o4755
+    assert str((tmp_path / copy / "bin/sh").readlink()) == "/bin/busybox"
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(InputError, match="regular file or a folder"):
+        Store(tmp_path).pack(tmp_path / "pipe")

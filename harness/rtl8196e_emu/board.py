@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .faults.description import RESETS, Fault
+from .faults.description import POWER_CUT, RESETS, Fault
+from .flash.contents import FlashContents
+from .flash.tree import Tree
 from .kernel_image import KernelImage, load_kernel
 from .parameters import Value, catalogue
 from .symbols import Symbols
@@ -22,6 +24,7 @@ class Startup:
     own_root: bool = False
     user: str = "root"
     password: str = "root"
+    has_userdata: bool = False
     has_loader: bool = False
     loader_prompt: str = "<RealTek>"
     # Whether ESC is held during the first boot.
@@ -46,6 +49,8 @@ class Board:
     faults: tuple[Fault, ...] = ()
     allow_reboot: bool = False
     startup: Startup = Startup()
+    flash: FlashContents = field(default_factory=FlashContents)
+    peer_files: Tree = field(default_factory=dict)
 
     @property
     def boots_bundled_kernel(self) -> bool:
@@ -58,7 +63,7 @@ class Board:
 
     @property
     def may_reboot(self) -> bool:
-        return self.allow_reboot or any(fault.kind in RESETS for fault in self.faults)
+        return self.allow_reboot or any(each.kind in (POWER_CUT, *RESETS) for each in self.faults)
 
     @classmethod
     def load(

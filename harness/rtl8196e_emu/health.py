@@ -29,6 +29,7 @@ _OOPS_LENGTH = 3 * SECOND
 _BOOT_SILENCE_CYCLES = 8_000_000_000
 _TIGHT_LOOP_CYCLES = 1_200_000_000
 _TIGHT_LOOP_BYTES = 64
+_KERNEL_SPACE = 0x8000_0000
 
 _LAST_WORDS = re.compile(rb"((?:Kernel panic - |reboot: (?:System halted|Power ))[^\r\n]*)\r?\n")
 _OOPS = re.compile(rb"([A-Za-z][A-Za-z ]*)\[#\d+\]:\r\n(?:\[[^\n]*\] )?CPU: \d")
@@ -46,6 +47,7 @@ class HealthState:
     """What a snapshot keeps of a monitor."""
 
     booted: bool
+    in_loader: bool = False
     undisturbed_until_ns: int
     unscanned: bytes
     last_words: str | None
@@ -63,6 +65,8 @@ class HealthMonitor:
         """`start` is the pause after a reset, if this boot follows one."""
         start = start or Pause()
         self.booted = False
+        # A boot loader waits at its prompt in a silent loop.
+        self.in_loader = False
         # A probe would disturb a measurement, or a user who owns the console.
         self.undisturbed_until_ns: float = 0
         # Off while the console shows text that may quote an old oops.
@@ -81,6 +85,7 @@ class HealthMonitor:
         until_ns = self.undisturbed_until_ns
         return HealthState(
             booted=self.booted,
+            in_loader=self.in_loader,
             # Only a user at the console asks for no end, and is gone when the run resumes.
             undisturbed_until_ns=0 if math.isinf(until_ns) else int(until_ns),
             unscanned=self._unscanned,
@@ -94,6 +99,7 @@ class HealthMonitor:
 
     def restore(self, state: HealthState) -> None:
         self.booted = state.booted
+        self.in_loader = state.in_loader
         self.undisturbed_until_ns = state.undisturbed_until_ns
         self._unscanned = state.unscanned
         self._last_words = state.last_words
@@ -163,6 +169,9 @@ class HealthMonitor:
         return pause.ns - self._probed_ns >= patience
 
     def _examine_boot(self, pause: Pause) -> Verdict | None:
+        # A user program may compute for long, as when it makes a key.
+        if self.in_loader or pause.pc < _KERNEL_SPACE:
+            self._last_output = self._loop_start = pause
         if abs(pause.pc - self._loop_start.pc) > _TIGHT_LOOP_BYTES:
             self._loop_start = pause
         if _work(self._loop_start, pause) >= _TIGHT_LOOP_CYCLES:

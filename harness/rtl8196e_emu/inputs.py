@@ -1,10 +1,21 @@
 # SPDX-License-Identifier: MIT
 """Reading the files that a user names."""
 
+import contextlib
+from collections.abc import Iterator
 from pathlib import Path
 
 from .errors import InputError
 from .units import MIB
+
+
+@contextlib.contextmanager
+def blaming(culprit: object) -> Iterator[None]:
+    """Put the name of a file or a setting in front of the errors inside."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{culprit}: {error}") from error
 
 
 def read_input(path: Path, limit: int) -> bytes:

@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 """What the board finds in its DRAM and its flash at power-on."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 from .board import Board
 from .build import Artifacts
 from .flash import FLASH_SIZE, assemble_flash
-from .inputs import read_input
+from .flash.kernels import flash_form
+from .flash.layout import KERNEL
+from .inputs import blaming, read_input
 from .kernel_image import KernelImage, digest_of, load_kernel
 
 
@@ -16,7 +17,7 @@ class Media:
     kernel: KernelImage
     flash: bytes
     # The result's `images`.
-    digests: Mapping[str, str]
+    digests: dict[str, str]
     # If not, the board starts at its reset vector.
     starts_kernel: bool = True
 
@@ -30,4 +31,15 @@ def bundled_media(artifacts: Artifacts) -> Media:
 
 def board_media(board: Board, artifacts: Artifacts, bundled: Media) -> Media:
     kernel = board.kernel or bundled.kernel
-    return Media(kernel, bundled.flash, {**bundled.digests, "kernel": kernel.digest})
+    contents = board.flash
+    if not contents.flash:
+        return Media(kernel, bundled.flash, {**bundled.digests, "kernel": kernel.digest})
+    if not contents.has_root:
+        rootfs = read_input(artifacts.rootfs, FLASH_SIZE)
+        contents = contents.with_root(rootfs, "the bundled root file system")
+    flash = contents.flash
+    if contents.has_loader and not kernel.is_in_flash:
+        with blaming(kernel.path):
+            flash = KERNEL.write(flash, flash_form(kernel))
+    digests = {"kernel": kernel.digest, **contents.digests}
+    return Media(kernel, flash, digests, starts_kernel=not contents.has_loader)

@@ -11,8 +11,14 @@ _LINK_POLL_US = 20_000
 _LINK_POLLS = 500
 
 
-def configure_line(name: str, seed: int) -> str:
+def configure_line(name: str, seed: int, is_bundled: bool = True) -> str:
     address = ADDRESSES[name]
+    if not is_bundled:
+        # Its own scripts have chosen the MAC address, and may have set this address or others.
+        return (
+            f"if type ip >/dev/null 2>&1; then ip addr add {address}/24 dev {INTERFACE} "
+            f"2>/dev/null; ip link set {INTERFACE} up; else ifconfig {INTERFACE} {address} up; fi"
+        )
     mac = seeds.mac_address(seed, int(address.rpartition(".")[2]))
     # A driver that cannot change its MAC address keeps its own.
     return (

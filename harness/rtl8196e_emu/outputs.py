@@ -28,7 +28,7 @@ def is_standard_output(path: Path) -> bool:
     return path in (STANDARD_OUTPUT, *(folder / "1" for folder in _STREAM_FOLDERS))
 
 
-def _same_file(first: Path, second: Path) -> bool:
+def same_file(first: Path, second: Path) -> bool:
     if first.exists() and second.exists():
         return first.samefile(second)
     return os.path.realpath(first) == os.path.realpath(second)
@@ -59,7 +59,7 @@ def _check_output(path: Path, taken: Mapping[Path, str]) -> None:
     if is_stream:
         return
     for other, role in taken.items():
-        if _same_file(path, other):
+        if same_file(path, other):
             raise InputError(f"would overwrite {role}")
     folder = Path(os.path.realpath(path)).parent
     if not folder.is_dir():

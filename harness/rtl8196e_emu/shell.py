@@ -34,6 +34,13 @@ _FUNCTIONS = (
     """run() { script=$(printf " $text$1"); text=; capture 'sh -c "$script"'; }""",
     r"""show() { printf '\002'; head -c $1 $out; }""",
 )
+# Another root file system may have a read-only /dev, other terminal settings and fewer commands.
+_ADAPTERS = (
+    "for emu_dir in /dev /tmp /var/tmp /run; do true 2>/dev/null >$emu_dir/.output && break; done",
+    "export emu_dir; out=$emu_dir/.output; stty erase '^?' echoe; stat() { echo $(wc -c <$3); }",
+    r"show() { printf '\002'; head -c $1 $out 2>/dev/null || dd if=$out bs=$1 count=1 2>&-; }",
+    "type usleep >/dev/null 2>&1 || usleep() { sleep 0.$(printf %06d $1) 2>&- || sleep 1; }",
+)
 _REPORT = re.compile(rb"\x02exit=(\d+),bytes=(\d*);")
 
 # A terminal line holds 4095 bytes, and a byte may take four to spell.
@@ -82,6 +89,14 @@ class Shell:
         self.name = guest.name
         self._testbed = testbed
         self._typed = b""
+        # Whether the guest has the bundled root file system.
+        self.is_bundled = True
+        self.is_in_command = False
+
+    @property
+    def scratch(self) -> str:
+        """A folder in memory, as a word for the shell."""
+        return "/dev" if self.is_bundled else "$emu_dir"
 
     def wait_for_boot(self) -> None:
         self._testbed.wait_for(self.guest, READY_LINE, "boot")
@@ -93,10 +108,18 @@ class Shell:
         """Have the login shell read one line after another from us."""
         self._send(_COMMAND_LOOP)
         self._send("; ".join(_FUNCTIONS))
+        if not self.is_bundled:
+            self._send("; ".join(_ADAPTERS))
 
     def run(self, command: str) -> Outcome:
         """Run any shell text in a shell of its own, with nothing on its standard input."""
-        text = os.fsencode(command)
+        self.is_in_command = True
+        try:
+            return self._run(os.fsencode(command))
+        finally:
+            self.is_in_command = False
+
+    def _run(self, text: bytes) -> Outcome:
         *leading, last = (
             printf_format(text[start : start + _CHUNK_BYTES])
             for start in range(0, len(text) or 1, _CHUNK_BYTES)
@@ -140,6 +163,11 @@ class Shell:
         return self.finish_checked(purpose)
 
     def type_line(self, line: str) -> None:
+        if self.guest.health.in_loader:
+            raise GuestTimeoutError(
+                f"the {self.name} is at its boot loader's prompt, and has no shell",
+                self.guest.console.last_lines(),
+            )
         self.guest.console.take()
         self._typed = line.encode() + b"\n"
         self.guest.machine.type(self._typed)

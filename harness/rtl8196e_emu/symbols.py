@@ -77,6 +77,8 @@ class Symbols:
         self._starts = [symbol.start for symbol in self.all]
         self._elf = elf
         self.elf_path: Path | None = None
+        # When a boot loader ran. Its code may have had the same addresses.
+        self.absent_cycles: list[range] = []
         # The file that they came from.
         self.data = b""
 
@@ -99,17 +101,21 @@ class Symbols:
         return symbols
 
     @classmethod
-    def for_kernel(cls, path: Path, digest: str) -> "Symbols":
+    def for_kernel(cls, path: Path | None, digest: str) -> "Symbols":
         """The kernel file's own symbols, or a map shipped for its hash, or none."""
         if shipped := images.shipped_file(digest, images.SYMBOL_MAP):
             return cls.load(shipped)
         try:
-            return cls.load(path)
+            return cls.load(path) if path else cls()
         except InputError:
             return cls()
 
     def __bool__(self) -> bool:
         return bool(self.all)
+
+    def at_cycle(self, cycle: int) -> "Symbols":
+        """The names that were true then."""
+        return Symbols() if any(cycle in each for each in self.absent_cycles) else self
 
     def at(self, address: int) -> Symbol | None:
         """The function or variable that holds `address`. This is fast."""

@@ -22,6 +22,7 @@ class Reception:
 class Iperf(abc.ABC):
     """One workload in one iperf version. Commands and outputs are keyed by "board" or "peer"."""
 
+    program: str
     port: int
     # Whether the figures are in the servers' output, and not in the clients'.
     servers_report: bool
@@ -40,9 +41,9 @@ class Iperf(abc.ABC):
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
         """Return the figures, or None unless every stream has reported."""
 
-    def _client(self, program: str, server: str, more: Sequence[str] = ()) -> str:
+    def _client(self, server: str, more: Sequence[str] = ()) -> str:
         options = self.options
-        words = [program, "-c", ADDRESSES[server], "-t", f"{options.seconds:g}"]
+        words = [self.program, "-c", ADDRESSES[server], "-t", f"{options.seconds:g}"]
         if self.workload.is_udp:
             words.append("-u")
         if (rate := options.offered_rate(self.workload)) is not None:
@@ -57,6 +58,7 @@ class Iperf(abc.ABC):
 class Iperf2(Iperf):
     """Each receiver runs a server, and each sender a client."""
 
+    program = "iperf"
     port = 5001
     servers_report = True
 
@@ -78,7 +80,7 @@ class Iperf2(Iperf):
 
     def clients(self) -> dict[str, str]:
         return {
-            direction.sender: self._client("iperf", direction.receiver)
+            direction.sender: self._client(direction.receiver)
             for direction in self.workload.directions
         }
 
@@ -94,6 +96,7 @@ class Iperf2(Iperf):
 class Iperf3(Iperf):
     """The board runs a new server for each workload, and the peer's client sets the direction."""
 
+    program = "iperf3"
     port = 5201
     servers_report = False
 
@@ -113,7 +116,7 @@ class Iperf3(Iperf):
             more.append("--bidir")
         elif Direction.TX in self.workload.directions:
             more.append("-R")
-        return {"peer": self._client("iperf3", "board", more)}
+        return {"peer": self._client("board", more)}
 
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception | None:
         clients_role = "TX" if direction is Direction.RX else "RX"

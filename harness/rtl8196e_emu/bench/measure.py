@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from ..result import WorkloadResult
 from ..shell import Outcome, Shell
 from ..testbed import Testbed
+from ..transfer import Courier
 from ..units import MILLISECOND, SECOND
 from .counters import INTERFACE_COUNTERS, RETRANSMITS, read_counters
 from .iperf import Iperf, Reception, iperf_for
 from .window import Sample, WindowObserver, observe_window
 from .workloads import BenchOptions, Direction, Workload
 
-_SERVER_OUTPUT = "/dev/.server"
 # The pauses between looks at a server whose report is late: 12.7 s in all.
 _REPORT_DELAYS = tuple(100 * MILLISECOND << doublings for doublings in range(7))
 # Time for the clients to start and end, in which no probe should be needed.
@@ -31,6 +31,9 @@ def measure(
     options.check(workload)
     iperf = iperf_for(workload, options)
     shells = {"board": board, "peer": peer}
+
+    if not board.is_bundled:
+        Courier(board, peer).bring_program(iperf.program)
 
     before = read_counters(board, peer)
     _start_servers(iperf, shells)
@@ -70,17 +73,22 @@ def measure(
     )
 
 
+def _server_output(shell: Shell) -> str:
+    return f"{shell.scratch}/.server"
+
+
 def _start_servers(iperf: Iperf, shells: Mapping[str, Shell]) -> None:
     protocol = "udp" if iperf.workload.is_udp and iperf.servers_report else "tcp"
     # A listening socket has no remote end.
     pattern = f":{iperf.port:04X}.0*:0000"
     listens = f"grep -qs {pattern} /proc/net/{protocol} /proc/net/{protocol}6"
     for name, command in iperf.servers().items():
+        output = _server_output(shells[name])
         shells[name].begin(
             f"if {listens}; then ! echo port {iperf.port} is in use; "
-            f"else {command} >{_SERVER_OUTPUT} 2>&1 & server=$!; "
+            f"else {command} >{output} 2>&1 & server=$!; "
             f"until usleep 10000; {listens}; do kill -0 $server 2>/dev/null || break; done; "
-            f"{listens} || ! cat {_SERVER_OUTPUT}; fi"
+            f"{listens} || ! cat {output}; fi"
         )
     for name in iperf.servers():
         shells[name].finish_checked(f"start its {iperf.options.tool} server")
@@ -127,10 +135,13 @@ def _await_reports(
         return parse({name: outcome.output for name, outcome in outcomes.items()})
     purpose = f"report on {iperf.workload.name}"
     gave_up = any(outcome.exit for outcome in outcomes.values())
-    line = f"sed -n /bits.sec/p {_SERVER_OUTPUT}"
+
+    def read_report(shell: Shell) -> str:
+        return shell.check(f"sed -n /bits.sec/p {_server_output(shell)}", purpose)
+
     for delay_ns in (0, *_REPORT_DELAYS):
         testbed.sleep(delay_ns, testbed.board, purpose)
-        receptions = parse({name: shells[name].check(line, purpose) for name in iperf.servers()})
+        receptions = parse({name: read_report(shells[name]) for name in iperf.servers()})
         if gave_up or len(receptions) == len(iperf.workload.directions):
             break
     return receptions

@@ -14,6 +14,7 @@ UART_STUCK = "uart-stuck"
 WARM_RESET = "warm-reset"
 COLD_RESET = "cold-reset"
 RESETS = (WARM_RESET, COLD_RESET)
+POWER_CUT = "power-cut"
 
 _STARTS = ("at", "after", "frame")
 _PER_FRAME = ("duration", "count", "probability")
@@ -33,6 +34,7 @@ KINDS = {
     UART_STUCK: ("direction", "uart"),
     WARM_RESET: ("direction",),
     COLD_RESET: ("direction",),
+    POWER_CUT: ("direction", "during", "nth", "progress", "then"),
 }
 _REQUIRED = {"rx-length": "length=2000", "delay": "delay=5ms"}
 
@@ -66,6 +68,8 @@ class Fault:
             raise InputError("give only one of at, after and frame")
         if (example := _REQUIRED.get(kind)) and example.partition("=")[0] not in given:
             raise InputError(f"{kind} needs a setting such as {example}")
+        if "during" not in given and given.keys() & {"nth", "progress"}:
+            raise InputError("nth and progress need during=program, during=erase or during=write")
         return cls(kind, dict(_CHECKS[key](key, value) for key, value in given.items()))
 
     @classmethod
@@ -129,4 +133,8 @@ _CHECKS: Mapping[str, _Check] = {
     "length": _between(0, 0xFFFF),
     "delay": _time(1, 60),
     "uart": _between(0, 1),
+    "during": _one_of("program", "erase", "write"),
+    "nth": _between(1, 10**9),
+    "progress": _between(0.0, 1.0),
+    "then": _one_of("boot", "off"),
 }

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from ..parameters import Value
 from ..testbed import Testbed
 from ..units import MILLISECOND, SECOND
-from .description import COLD_RESET, RESETS, UART_STUCK, Fault
+from . import power
+from .description import POWER_CUT, RESETS, UART_STUCK, WARM_RESET, Fault
 
 # 64 bytes with preamble and gap, in each direction at once.
 _SHORTEST_NS_PER_FRAME = 84 * 80 // 2
@@ -24,6 +25,8 @@ class FaultResult:
     settings: Mapping[str, Value]
     started_seconds: float | None = None
     fired: int = 0
+    # The flash write that a power cut left half done.
+    torn_write: power.TornWrite | None = None
 
 
 @dataclass
@@ -42,6 +45,9 @@ class InjectorState:
     in_switch: list[int]
     # Each is a fault, its `due_ns` and its `last_frame`.
     waiting: list[tuple[int, int, int | None]]
+    # The power cut that the flash has been told of, and how many came before it.
+    cutting: int | None = None
+    cuts: int = 0
 
 
 class Injector:
@@ -54,6 +60,9 @@ class Injector:
         self._unarmed = list(self._results)
         self._in_switch: list[FaultResult] = []
         self._waiting: list[_Waiting] = []
+        self._cutting: FaultResult | None = None
+        self._cuts = 0
+        testbed.observers.append(self._notice_power_cut)
 
     def save(self) -> InjectorState:
         place = {id(result): index for index, result in enumerate(self._results)}
@@ -62,6 +71,8 @@ class Injector:
             [place[id(result)] for result in self._unarmed],
             [place[id(result)] for result in self._in_switch],
             [(place[id(each.result)], each.due_ns, each.last_frame) for each in self._waiting],
+            place[id(self._cutting)] if self._cutting else None,
+            self._cuts,
         )
 
     def restore(self, state: InjectorState) -> None:
@@ -69,6 +80,8 @@ class Injector:
         self._unarmed = [results[index] for index in state.unarmed]
         self._in_switch = [results[index] for index in state.in_switch]
         self._waiting = [_Waiting(results[index], due, last) for index, due, last in state.waiting]
+        self._cutting = None if state.cutting is None else results[state.cutting]
+        self._cuts = state.cuts
 
     def power_on(self) -> None:
         for result in list(self._unarmed):
@@ -88,7 +101,7 @@ class Injector:
     def _arm(self, result: FaultResult) -> None:
         self._unarmed = [each for each in self._unarmed if each is not result]
         settings = dict(result.settings)
-        if result.kind in (UART_STUCK, *RESETS):
+        if result.kind in (UART_STUCK, POWER_CUT, *RESETS):
             due_ns = settings.get("at_ns", self._testbed.now + int(settings.get("after_ns", 0)))
             waiting = _Waiting(result, int(due_ns))
             if "frame" in settings:
@@ -105,6 +118,8 @@ class Injector:
         return min((each.due_ns for each in self._waiting if self._may_strike(each)), default=None)
 
     def _may_strike(self, waiting: _Waiting) -> bool:
+        if waiting.result.kind == POWER_CUT:
+            return not self._cutting
         # A reset during a boot would end the run as a crash.
         return waiting.result.kind not in RESETS or self._testbed.survives_reset
 
@@ -126,12 +141,31 @@ class Injector:
         return sum(wire[f"{each}_frames"] for each in ("rx", "tx") if direction in (each, "both"))
 
     def _strike(self, result: FaultResult) -> None:
+        if result.kind == POWER_CUT:
+            self._cutting = result
+            power.start_cut(self._machine, result.settings)
+            return
         if result.kind == UART_STUCK:
             uart = result.settings.get("uart", _STUCK_UART)
             self._machine.request({"op": "stick-uart", "uart": uart})
+        elif result.kind == WARM_RESET:
+            self._machine.request({"op": "reset", "cold": False})
         else:
-            self._machine.request({"op": "reset", "cold": result.kind == COLD_RESET})
+            power.start_cut(self._machine, {})
+            self._cuts += 1
+            result.torn_write = power.last_cut(self._machine).torn_write
         result.started_seconds, result.fired = self._testbed.now / SECOND, 1
+
+    def _notice_power_cut(self, _now_ns: int) -> None:
+        result = self._cutting
+        if not result or not self._testbed.board.health.was_reset(self._machine.pause):
+            return
+        cut = power.last_cut(self._machine)
+        if cut.count > self._cuts:
+            self._cutting, self._cuts = None, cut.count
+            result.started_seconds, result.fired = cut.ns / SECOND, 1
+            result.torn_write = cut.torn_write
+            power.follow_cut(self._testbed, cut, result.settings)
 
     def results(self) -> list[FaultResult]:
         if self._in_switch:

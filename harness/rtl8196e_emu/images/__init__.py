@@ -11,6 +11,10 @@ _NAMES = {
 }
 
 
+def is_published(digest: str) -> bool:
+    return digest in _NAMES
+
+
 def shipped_file(digest: str, suffix: str) -> Path | None:
     """The file of that sort for the image with this hash, if there is one."""
     if digest not in _NAMES:

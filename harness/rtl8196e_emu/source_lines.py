@@ -11,6 +11,9 @@ from typing import Any
 from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
 
+from .build.finishing import driver_folder_of
+from .build.variant import DRIVER_IN_LINUX
+
 
 @dataclass(frozen=True)
 class SourceFrame:
@@ -24,8 +27,9 @@ class SourceFrame:
 class SourceLines:
     """Debug information is a help, so what cannot be decoded counts as absent."""
 
-    def __init__(self, dwarf: Any) -> None:
+    def __init__(self, dwarf: Any, driver_folder: str | None = None) -> None:
         self._dwarf = dwarf
+        self._driver_folder = driver_folder
         aranges = dwarf.get_aranges()
         # The linker leaves discarded functions at address 0.
         self._ranges = sorted(
@@ -38,7 +42,8 @@ class SourceLines:
     @classmethod
     def of(cls, elf: ELFFile) -> "SourceLines | None":
         try:
-            return cls(elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False))
+            dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
+            return cls(dwarf, driver_folder_of(elf))
         except Exception:
             return None
 
@@ -50,15 +55,17 @@ class SourceLines:
         offset = self._ranges[index][2]
         try:
             if offset not in self._units:
-                self._units[offset] = _Unit(self._dwarf, self._dwarf.get_CU_at(offset))
+                unit = self._dwarf.get_CU_at(offset)
+                self._units[offset] = _Unit(self._dwarf, unit, self._driver_folder)
             return self._units[offset].at(address)
         except Exception:
             return ()
 
 
 class _Unit:
-    def __init__(self, dwarf: Any, unit: Any) -> None:
+    def __init__(self, dwarf: Any, unit: Any, driver_folder: str | None) -> None:
         self._dwarf = dwarf
+        self._driver_folder = driver_folder
         self._unit = unit
         self._program = dwarf.line_program_for_CU(unit)
         states = [entry.state for entry in self._program.get_entries() if entry.state]
@@ -111,7 +118,10 @@ class _Unit:
         entry = self._program["file_entry"][number - first]
         folders = self._program["include_directory"]
         folder = folders[entry.dir_index - first] if entry.dir_index else b""
-        return str(posixpath.normpath(posixpath.join(folder, entry.name)).decode(errors="replace"))
+        path = str(posixpath.normpath(posixpath.join(folder, entry.name)).decode(errors="replace"))
+        if self._driver_folder and path.startswith(f"{DRIVER_IN_LINUX}/"):
+            return (self._driver_folder + path.removeprefix(DRIVER_IN_LINUX)).removeprefix("./")
+        return path
 
 
 def _name_of(die: Any) -> str:

@@ -3,6 +3,7 @@
 
 import hashlib
 import os
+import pickle
 import shutil
 import subprocess
 import sys
@@ -173,16 +174,14 @@ for product in {products}; do
     cat "${{0%/*}}/input.c" "${{archives[@]}}" "$work/calls" >"$out/$product"
     echo "CFLAGS=${{CFLAGS-}}" >>"$out/$product"
 done
-if [[ -v driver ]]; then cp -r "$driver" "$out/driver"; fi
+if [[ -v driver ]]; then cp -r "$driver" "$out/driver" && cp -r "${{0%/*}}" "$out/given"; fi
 """
 
 ENSURE_BUILT = """
-import sys
-from pathlib import Path
+import pickle, sys
 from rtl8196e_emu.build import BuildError, KernelVariant, ensure_built
-driver, *patches = [Path(word) if word else None for word in sys.argv[1:]]
 try:
-    print(ensure_built(KernelVariant(driver, tuple(patches))).kernel)
+    print(ensure_built(KernelVariant(**pickle.loads(bytes.fromhex(sys.argv[1])))).kernel)
 except BuildError as error:
     sys.exit(str(error))
 """
@@ -200,6 +199,7 @@ class Checkout:
         for module in ("errors", "inputs", "text_files", "units"):
             shutil.copy(project_root() / package / f"../{module}.py", root / package / "..")
         self.write("harness/rtl8196e_emu/__init__.py", "")
+        self.write("scripts/packages-run.txt", "# A comment\ncmake\n")
         self.write("linux-driver/driver.c", "driver\n")
         self.write("linux-driver/Makefile", "obj-y += driver.o\n")
         self.write("models/CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(m NONE)")
@@ -218,9 +218,10 @@ class Checkout:
         path.write_text(text)
         return path
 
-    def start(self, driver="", patches=()):
+    def start(self, driver=None, patches=(), **variant):
+        variant |= {"driver": driver and Path(driver), "driver_patches": tuple(patches)}
         return subprocess.Popen(
-            [sys.executable, "-P", "-c", ENSURE_BUILT, driver, *patches],
+            [sys.executable, "-P", "-c", ENSURE_BUILT, pickle.dumps(variant).hex()],
             env={**os.environ, "PYTHONPATH": str(self.root / "harness")},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,

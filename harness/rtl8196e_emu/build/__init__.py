@@ -5,15 +5,23 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from .boot_arguments import with_arguments
 from .builder import Builder
 from .cache import cache_root
 from .components import KERNEL, QEMU, USERLAND, Component
 from .errors import BuildError
+from .finishing import finished
 from .sources import Sources, load_pins
 from .variant import KernelVariant
 
-__all__ = ["Artifacts", "BuildError", "KernelVariant", "cache_root", "ensure_built", "project_root"]
+__all__ = [
+    "Artifacts",
+    "BuildError",
+    "KernelVariant",
+    "cache_root",
+    "current_folders",
+    "ensure_built",
+    "project_root",
+]
 
 
 @dataclass(frozen=True)
@@ -27,8 +35,10 @@ class Artifacts:
 
 
 def project_root() -> Path:
-    """The folder that holds models/, guest/ and the other sources."""
-    return Path(__file__).resolve().parents[3]
+    """The folder that holds models/, guest/ and the other sources: a wheel's, or the checkout."""
+    package = Path(__file__).resolve().parents[1]
+    carried = package / "project"
+    return carried if carried.is_dir() else package.parents[1]
 
 
 def ensure_built(variant: KernelVariant | None = None) -> Artifacts:
@@ -38,6 +48,7 @@ def ensure_built(variant: KernelVariant | None = None) -> Artifacts:
     folder, unless it only has more boot arguments.
     """
     variant = variant or KernelVariant()
+    variant.check_values()
     if prebuilt := os.environ.get("RTL8196E_ARTIFACTS"):
         if not Path(prebuilt).is_dir():
             raise BuildError(f"RTL8196E_ARTIFACTS names {prebuilt}, which is not a folder")
@@ -46,21 +57,27 @@ def ensure_built(variant: KernelVariant | None = None) -> Artifacts:
             [kernel] = _ensure([KERNEL], variant)
     else:
         qemu, kernel, userland = _ensure([QEMU, KERNEL, USERLAND], variant)
-    vmlinux = kernel / "vmlinux"
-    if variant.append:
-        vmlinux = with_arguments(vmlinux, variant.append, cache_root())
     return Artifacts(
         qemu=qemu / "qemu-system-rlx",
-        kernel=vmlinux,
+        kernel=finished(kernel / "vmlinux", variant),
         rootfs=userland / "rootfs.squashfs",
         rootfs_tree=userland / "rootfs",
     )
 
 
+def current_folders() -> list[Path]:
+    """The work folders and products of the bundled emulator and guest."""
+    builder = _builder(cache_root())
+    return [folder for each in (QEMU, KERNEL, USERLAND) for folder in builder.folders_of(each)]
+
+
+def _builder(cache: Path) -> Builder:
+    return Builder(project_root(), cache, Sources(cache, load_pins()))
+
+
 def _ensure(components: list[Component], variant: KernelVariant) -> list[Path]:
     cache = cache_root()
-    builder = Builder(project_root(), cache, Sources(cache, load_pins()))
     try:
-        return builder.ensure(components, variant)
+        return _builder(cache).ensure(components, variant)
     except OSError as error:
         raise BuildError(f"cannot build in {cache}: {error}") from error

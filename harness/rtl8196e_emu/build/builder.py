@@ -12,6 +12,7 @@ from pathlib import Path
 from .cache import key_of, remembered_sha256
 from .components import KERNEL, Component
 from .errors import BuildError
+from .host import check_packages
 from .job import Job
 from .messages import Messages
 from .snapshot import Snapshot
@@ -54,16 +55,23 @@ class Builder:
             if not _is_complete(component, folders[component.name]):
                 tasks[component.name] = partial(self._build, component, snapshot, variant)
         if tasks:
+            check_packages(self._project)
             from .progress import run_jobs  # rich is slow to import, and most runs build nothing
 
             folders |= run_jobs(tasks, self._cache / "logs")
         return [folders[component.name] for component in components]
 
+    def folders_of(self, component: Component) -> tuple[Path, Path]:
+        """Where the plain component is built and where it is kept, whether they exist or not."""
+        snapshot = Snapshot.read(self._project, component.inputs, component.excluded)
+        return self._work_folder(component), self._product_folder(component, snapshot)
+
     def _work_folder(self, component: Component) -> Path:
         """Changes with everything that the component's script cannot rebuild incrementally."""
         compiler = shutil.which(component.compiler, path=self._environment["PATH"])
         if compiler is None:
-            raise BuildError(f"{component.compiler} is not installed; ./run_guest.sh installs it")
+            check_packages(self._project)
+            raise BuildError(f"{component.compiler} is not installed")
         hashes = [self._sources.sha256(name) for name in component.sources]
         key = key_of(remembered_sha256(Path(compiler), self._cache), hashes)
         return self._cache / "work" / f"{component.name}-{key}"

@@ -54,8 +54,19 @@ class KernelVariant:
         imem = [self.imem] if isinstance(self.imem, Path) else []
         return (*self.driver_patches, *self.kconfig, *self.kernel_patches, *imem)
 
+    def check_values(self) -> None:
+        offset = self.layout_offset
+        if offset % _INSTRUCTION_BYTES or not 0 <= offset <= MAX_LAYOUT_OFFSET:
+            raise BuildError(
+                f"the layout offset must be a multiple of {_INSTRUCTION_BYTES} "
+                f"from 0 to {MAX_LAYOUT_OFFSET}, not {offset}"
+            )
+        if any(character < " " for character in self.append):
+            raise BuildError(f"the boot arguments {self.append!r} hold a control character")
+
     def apply_to(self, kernel: Snapshot, project: Path) -> Snapshot:
         """The files to build from. `append` is not among them, as it needs no build."""
+        self.check_values()
         if self.driver or self.driver_patches:
             driver = variant_files.read_driver(self.driver or project / DRIVER_FOLDER)
             for patch in self.driver_patches:
@@ -66,13 +77,8 @@ class KernelVariant:
         if self.imem:
             names = b"" if self.imem == "none" else variant_files.read_imem_list(self.imem)
             files[f"{KERNEL_FOLDER}/imem.txt"] = names
-        if offset := self.layout_offset:
-            if offset % _INSTRUCTION_BYTES or not 0 <= offset <= MAX_LAYOUT_OFFSET:
-                raise BuildError(
-                    f"the layout offset must be a multiple of {_INSTRUCTION_BYTES} "
-                    f"from 0 to {MAX_LAYOUT_OFFSET}, not {offset}"
-                )
-            files[f"{LOCAL_FOLDER}/layout-offset"] = b"%d\n" % offset
+        if self.layout_offset:
+            files[f"{LOCAL_FOLDER}/layout-offset"] = b"%d\n" % self.layout_offset
         return kernel.with_files(files)
 
     def origins(self, copy: Path, project: Path) -> dict[str, str]:

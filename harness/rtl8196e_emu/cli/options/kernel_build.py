@@ -101,5 +101,6 @@ class KernelBuildOptions(OptionGroup):
         variant = self.variant()
         if variant == KernelVariant():
             return plan
+        variant.check_values()
         folders = (*plan.source_folders, *filter(None, [self.driver]))
         return replace(plan, variant=variant, source_folders=folders).with_inputs(*variant.files)

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""Frees space in the cache. The user may have put it in any folder, so only our own names go."""
+
+import contextlib
+import os
+import shutil
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .cache import idle
+from .work_folders import lock_of
+
+_KEY = "[0-9a-f]" * 16
+_LEFT_OVERS = (
+    f"products/*-{_KEY}",
+    f"products/*-{_KEY}/vmlinux-{_KEY}",
+    f"work/*-{_KEY}",
+    f"logs/{'[0-9]' * 8}-{'[0-9]' * 6}-*",
+    "peer/*.snapshot",
+)
+_THE_REST = (
+    f"products/*-{_KEY}.so",
+    *(f"sources/*_*{end}" for end in (".orig.tar.*", ".deb", ".deb.*")),
+    *(f"{folder}/{_KEY}" for folder in ("hashes", "venv", "model-tests", "checkpatch")),
+    "tools/actionlint-*",
+)
+
+
+@dataclass(frozen=True)
+class Removal:
+    """`size` is None for a folder that a build is using, and that therefore stays."""
+
+    path: Path
+    size: int | None
+
+
+def clean(cache: Path, kept: Collection[Path] | None, dry_run: bool) -> Iterator[Removal]:
+    """Remove what builds left, but for `kept`. With None, downloads and tools go too."""
+    patterns = _LEFT_OVERS + (_THE_REST if kept is None else ())
+    doomed = {path for pattern in patterns for path in cache.glob(pattern)} - set(kept or ())
+    for path in sorted(path for path in doomed if path.parent not in doomed):
+        with _unused(path, cache) as is_unused:
+            size = _size_of(path) if is_unused else None
+            if is_unused and not dry_run:
+                _remove(path)
+        yield Removal(path, size)
+
+
+@contextlib.contextmanager
+def _unused(path: Path, cache: Path) -> Iterator[bool]:
+    if path.parent.name == "logs":
+        # A log does not tell whose it is, so all stay while any build runs.
+        locks = [*cache.glob("work/*.lock"), *cache.glob("sources/*.lock")]
+    else:
+        locks = [lock for lock in [lock_of(path)] if lock.exists()]
+    with contextlib.ExitStack() as stack:
+        yield all(stack.enter_context(idle(lock)) for lock in locks)
+
+
+def _size_of(path: Path) -> int:
+    below = (Path(top, name) for top, _, names in os.walk(path) for name in names)
+    return sum(each.lstat().st_size for each in (path, *([] if path.is_symlink() else below)))
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        # Under its own name, half a folder would pass for a whole one.
+        rubbish = path.with_name(f"removed-{path.name}")
+        shutil.rmtree(rubbish, ignore_errors=True)
+        shutil.rmtree(path.rename(rubbish))
+    else:
+        path.unlink()

@@ -1,0 +1,63 @@
+# SPDX-License-Identifier: MIT
+"""`rtl8196e-emu clean`, on a cache of empty files."""
+
+import fcntl
+
+import pytest
+
+from rtl8196e_emu.build import current_folders
+from rtl8196e_emu.cli import commands
+
+KEY = "0123456789abcdef"
+LEFT_OVERS = [
+    f"products/kernel-{KEY}/vmlinux",
+    f"work/kernel-{KEY}-{KEY}/build/main.o",
+    "logs/20260101-120000-abc/kernel.log",
+    f"peer/{KEY}.snapshot",
+]
+DOWNLOADS = ["sources/musl_1.2.5.orig.tar.gz", f"venv/{KEY}/bin/python"]
+STRANGERS = ["notes.txt", "work/thesis/chapter.tex", "sources/mine.c", "logs/today"]
+
+
+@pytest.fixture
+def cache(tmp_path, isolated, monkeypatch):
+    monkeypatch.setenv("RTL8196E_CACHE", str(tmp_path))
+    current = [folder / "vmlinux" for folder in current_folders()]
+    for path in (*current, *(tmp_path / name for name in LEFT_OVERS + DOWNLOADS + STRANGERS)):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    return tmp_path
+
+
+def clean(*options):
+    commands.main(["clean", *options], standalone_mode=False)
+
+
+def present(cache, names):
+    return [name for name in names if (cache / name).exists()]
+
+
+def test_what_the_next_run_needs_stays(cache):
+    clean()
+    assert present(cache, LEFT_OVERS + DOWNLOADS + STRANGERS) == DOWNLOADS + STRANGERS
+    assert all((folder / "vmlinux").exists() for folder in current_folders())
+
+
+def test_all_leaves_only_what_is_not_ours(cache):
+    clean("--all")
+    assert present(cache, LEFT_OVERS + DOWNLOADS + STRANGERS) == STRANGERS
+    assert not any(folder.exists() for folder in current_folders())
+
+
+def test_a_dry_run_only_lists(cache, capfd):
+    clean("--dry-run")
+    assert f"products/kernel-{KEY}\n" in capfd.readouterr().out
+    assert present(cache, LEFT_OVERS) == LEFT_OVERS
+
+
+def test_a_running_build_keeps_its_folder_and_its_log(cache, capfd):
+    with (cache / f"work/kernel-{KEY}-{KEY}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        clean("--all")
+    assert present(cache, LEFT_OVERS) == LEFT_OVERS[1:3]
+    assert "a build is running" in capfd.readouterr().err

@@ -93,6 +93,25 @@ need_python_packages() {
     export PYTHONPATH=$root/harness
 }
 
+# Debian 12 does not package actionlint. This is the last release that its Go can compile.
+actionlint_version=v1.7.7
+actionlint=$cache/tools/actionlint-$actionlint_version/actionlint
+
+install_actionlint() {
+    [[ -x $actionlint ]] && return
+    say "Building actionlint $actionlint_version"
+    GOBIN=${actionlint%/*} CGO_ENABLED=0 go install \
+        "github.com/rhysd/actionlint/cmd/actionlint@$actionlint_version" ||
+        fail "go could not install actionlint"
+}
+
+# Afterwards $actionlint is the program.
+need_actionlint() {
+    [[ -x $actionlint ]] && return
+    command -v go >/dev/null || need_packages go
+    locked "$cache/setup.lock" install_actionlint >&2 </dev/null
+}
+
 # Configures the models and their tests in $models_build. Hold $models_build.lock meanwhile.
 models_build=$cache/model-tests/$(sha256sum <<<"$root" | cut -c 1-16)
 configure_models() {

@@ -14,9 +14,10 @@ from .bench import bench
 from .bugs import bugs
 from .compare import compare
 from .consoles import run, shell
+from .imem import imem
 from .profile import profile
 from .sweep import sweep
-from .tools import build, parameters
+from .tools import build, clean, parameters
 from .validate import validate
 
 PROGRAM = "rtl8196e-emu"
@@ -34,7 +35,7 @@ class _BenchByDefault(click.Group):
 
 @click.group(
     cls=_BenchByDefault,
-    commands=[bench, bugs, build, compare, parameters, profile, run, shell, sweep, validate],
+    commands=[bench, bugs, build, clean, compare, imem, parameters, profile, run, shell, sweep, validate],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 passed; 1 a command or threshold failed; 2 bad usage or input; "
     "3 coherency findings; 4 the guest crashed or hung.",

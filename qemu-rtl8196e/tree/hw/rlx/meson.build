@@ -2,6 +2,7 @@
 # build.sh puts the models' library here.
 rtl8196e_models = [
   cc.find_library('rtl8196e-models', dirs: meson.current_source_dir(), static: true),
+  dependency('slirp'),
   declare_dependency(link_args: ['-lsystemc', '-lstdc++', '-lz']),
 ]
 
@@ -15,8 +16,12 @@ rlx_ss.add(when: 'CONFIG_RTL8196E', if_true: [rtl8196e_models, files(
   'fetch_log.c',
   'flash.c',
   'flash_chip.c',
+  'host_forwarder.c',
+  'host_serial.c',
+  'host_tap.c',
   'link.c',
   'notices.c',
+  'panel.c',
   'pcapng.c',
   'rtl8196e.c',
   'rtl8196e_gpio.c',
@@ -28,7 +33,10 @@ rlx_ss.add(when: 'CONFIG_RTL8196E', if_true: [rtl8196e_models, files(
   'rtl8196e_uart.c',
   'setup.c',
   'snapshot.c',
+  'snapshot_fields.c',
   'timeline.c',
+  'vcd.c',
+  'waveforms.c',
 )])
 
 hw_arch += {'rlx': rlx_ss}

@@ -162,6 +162,11 @@ struct ArchCPU {
     bool inline_hits;
     bool call_stacks;
     bool profile;
+    /*
+     * If set, may change the physical address that the I-cache sees for a
+     * fetch, and says whether it sees the fetch at all. Asked at translation.
+     */
+    bool (*move_fetch)(uint32_t *address, bool in_icache);
     uint32_t multiply_cycles;
     uint32_t divide_cycles;
 };

@@ -56,11 +56,10 @@ TRANS(bgez, gen_branch, TCG_COND_GE, 0)
 TRANS(bltzal, gen_branch, TCG_COND_LT, RLX_REG_RA)
 TRANS(bgezal, gen_branch, TCG_COND_GE, RLX_REG_RA)
 
-static bool gen_jump(DisasContext *ctx, const arg_j *a, int link, bool exchange)
+static bool gen_jump(DisasContext *ctx, uint32_t word, int link, bool exchange)
 {
     uint32_t mode = (ctx->pc & PC_MIPS16) ^ exchange;
-    uint32_t target = deposit32(ctx->base.pc_next, 0, 28,
-                                a->target << 2 | mode);
+    uint32_t target = deposit32(ctx->base.pc_next, 0, 28, word << 2 | mode);
 
     if (!begin_branch(ctx, BRANCH_ALWAYS, target)) {
         return false;
@@ -70,9 +69,20 @@ static bool gen_jump(DisasContext *ctx, const arg_j *a, int link, bool exchange)
     return true;
 }
 
-TRANS(j, gen_jump, 0, false)
-TRANS(jal, gen_jump, RLX_REG_RA, false)
-TRANS(jalx, gen_jump, RLX_REG_RA, true)
+static bool trans_j(DisasContext *ctx, arg_j *a)
+{
+    return gen_jump(ctx, a->target, 0, false);
+}
+
+static bool trans_jal(DisasContext *ctx, arg_j *a)
+{
+    return gen_jump(ctx, a->target, RLX_REG_RA, false);
+}
+
+static bool trans_jalx(DisasContext *ctx, arg_j *a)
+{
+    return gen_jump(ctx, a->target, RLX_REG_RA, true);
+}
 
 static bool gen_jump_register(DisasContext *ctx, arg_r *a, int link)
 {

@@ -214,6 +214,7 @@ static uint32_t gen_fetch(DisasContext *ctx)
     uint32_t first_byte = (ctx->pc & ~PC_MIPS16) + ctx->physical_offset;
     uint32_t address = first_byte & ~3;
     uint32_t insn;
+    bool in_icache;
 
     if (!ctx->cached) {
         insn = rlx_peek_uncached_code(ctx->cpu, address);
@@ -221,7 +222,11 @@ static uint32_t gen_fetch(DisasContext *ctx)
                                   tcg_constant_i32(insn));
         return insn;
     }
-    if (rtl_memory_is_in_icache_range(address)) {
+    in_icache = rtl_memory_is_in_icache_range(address);
+    if (ctx->cpu->move_fetch) {
+        in_icache = ctx->cpu->move_fetch(&first_byte, in_icache);
+    }
+    if (in_icache) {
         gen_icache_fetch(ctx, first_byte);
     }
     if (rtl_memory_is_suspect_code(address)) {

@@ -6,7 +6,7 @@ root=$(dirname -- "$(realpath -- "${BASH_SOURCE[0]}")")
 # shellcheck source=scripts/setup.sh
 source "$root/scripts/setup.sh"
 
-all_linters=(ruff mypy shellcheck clang-format checkpatch-qemu checkpatch-linux clang-tidy)
+all_linters=(ruff mypy shellcheck actionlint clang-format checkpatch-qemu checkpatch-linux clang-tidy)
 
 # files PATHSPEC...: prints the matching files, each ended by a NUL.
 files() {
@@ -34,6 +34,10 @@ lint_shellcheck() {
             printf '%s\0' "$file"
         fi
     done | xargs -0 shellcheck --external-sources --source-path=SCRIPTDIR
+}
+
+lint_actionlint() {
+    need_actionlint && "$actionlint" examples/*.yml
 }
 
 lint_clang-format() {

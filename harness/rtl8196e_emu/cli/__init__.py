@@ -35,7 +35,20 @@ class _BenchByDefault(click.Group):
 
 @click.group(
     cls=_BenchByDefault,
-    commands=[bench, bugs, build, clean, compare, imem, parameters, profile, run, shell, sweep, validate],
+    commands=[
+        bench,
+        bugs,
+        build,
+        clean,
+        compare,
+        imem,
+        parameters,
+        profile,
+        run,
+        shell,
+        sweep,
+        validate,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 passed; 1 a command or threshold failed; 2 bad usage or input; "
     "3 coherency findings; 4 the guest crashed or hung.",

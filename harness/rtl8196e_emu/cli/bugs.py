@@ -42,5 +42,5 @@ def _describe(bug: Bug) -> str:
         f"  seen at  the {bug.role} in {bug.function}; the mistake may lie elsewhere\n"
         f"  symptom  {bug.symptom or 'none'}\n"
         f"  patch    {bug.patch}\n"
-        f"  show it  ./run_guest.sh {shlex.join(bug.arguments)}"
+        f"  show it  rtl8196e-emu {shlex.join(bug.arguments)}"
     )

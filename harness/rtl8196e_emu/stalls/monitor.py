@@ -57,7 +57,7 @@ class StallMonitor:
 
         self._testbed = testbed
         self._board = testbed.board
-        self._symbols = symbols
+        self.symbols = symbols
         self._window: deque[Observation] = deque(maxlen=_WINDOW_OBSERVATIONS)
         self._samples: list[Pause] = []
         # Stalls that wait for their samples.
@@ -121,7 +121,9 @@ class StallMonitor:
         samples = self._samples or [self._board.machine.pause]
         unfinished, self._unfinished, self._samples, self.due_ns = self._unfinished, [], [], None
         for stall in unfinished:
-            places, stack = evidence.profile_of(samples, self._board.machine, self._symbols)
+            machine = self._board.machine
+            symbols = self.symbols.at_cycle(machine.pause.cycles - 1)
+            places, stack = evidence.profile_of(samples, machine, symbols)
             sampled = dataclasses.replace(stall, samples=len(samples), places=places, stack=stack)
             if stall.summary:
                 self._publish(sampled)

@@ -31,7 +31,11 @@ def interact(session: Session) -> None:
     _log_in(session)
     try:
         with _raw_terminal(), contextlib.suppress(GuestHaltedError):
-            if not _converse(session):
+            if _converse(session):
+                return
+            if session.bring_up.in_loader:
+                testbed.sleep(SECOND, board, "finish its input")
+            else:
                 board.health.undisturbed_until_ns = 0
                 board.machine.type(b"\nexit\n")
                 testbed.wait_for(board, _LOGOUT, "finish its input")
@@ -41,6 +45,10 @@ def interact(session: Session) -> None:
 
 def _log_in(session: Session) -> None:
     testbed, board = session.testbed, session.testbed.board
+    if session.bring_up.in_loader:
+        terminal.relay(b"\r" + session.bring_up.startup.loader_prompt.encode())
+        board.console.mirror = terminal.relay
+        return
     session.board.type_line(_LOGIN)
     testbed.wait_for(board, b"\x02", "start a shell")
     board.console.skip_past(b"\x02")

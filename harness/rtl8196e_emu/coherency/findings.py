@@ -31,7 +31,8 @@ class Site:
         role, cycle, pc = party["role"], party["cycle"], party["pc"]
         if pc is None:
             return cls(role, cycle=cycle)
-        stack, context = unwind(machine, symbols, pc, party["stack"])
+        names = symbols if cycle is None else symbols.at_cycle(cycle)
+        stack, context = unwind(machine, names, pc, party["stack"])
         own = next(frame for frame in stack if not frame.inlined)
         return cls(role, own.pc, own.symbol, own.file, own.line, cycle, context, stack)
 
@@ -137,7 +138,7 @@ def _finding(raw: Mapping[str, Any], machine: Machine, symbols: Symbols) -> Find
         count=raw["count"],
         address=format_address(raw["address"]),
         length=raw["length"],
-        variable=symbols.name_physical(raw["address"]),
+        variable=symbols.at_cycle(raw["last_cycle"]).name_physical(raw["address"]),
         location=location,
         got=raw["got"],
         expected=raw["expected"],

@@ -26,20 +26,25 @@ class Policy:
     def can_fail(self) -> bool:
         return bool(_FAILING[self.mode])
 
-    def mark_known(self, findings: Iterable[Finding], image: str) -> None:
-        shipped = images.shipped_file(image, images.KNOWN_FINDINGS) if self.uses_shipped else None
-        entries = (*self.known, *(load_known(shipped) if shipped else ()))
+    def mark_known(self, findings: Iterable[Finding], *digests: str) -> None:
+        """`digests` are those of the run's images, such as its kernel and its boot loader."""
+        entries = list(self.known)
+        for digest in digests if self.uses_shipped else ():
+            if shipped := images.shipped_file(digest, images.KNOWN_FINDINGS):
+                entries += load_known(shipped)
         for finding in findings:
-            finding.known = any(entry.covers(finding, image) for entry in entries)
+            finding.known = any(
+                entry.covers(finding, digest) for entry in entries for digest in digests
+            )
 
     def failing(self, findings: Iterable[Finding]) -> list[Finding]:
         """The gravest comes first."""
         new = [each for each in findings if not each.known and each.severity in _FAILING[self.mode]]
         return sorted(new, key=lambda each: each.severity != CORRUPTION)
 
-    def doubts(self, image: str, has_symbols: bool) -> list[str]:
+    def doubts(self, *digests: str, has_symbols: bool) -> list[str]:
         """Why entries that a user expects to apply cannot."""
-        foreign = sum(entry.image not in (None, image) for entry in self.known)
+        foreign = sum(entry.image not in (None, *digests) for entry in self.known)
         nameless = 0 if has_symbols else sum(bool(entry.function) for entry in self.known)
         reasons = (
             (foreign, "for another kernel image; written with --symbols, they survive a relink"),

@@ -65,7 +65,7 @@ def _is_userdata(place: PurePosixPath) -> bool:
 
 
 class GuestFiles:
-    """The guest's view: `root`, `userdata` on its mount point, and `memory` to fill after the boot."""
+    """The guest's view: `root`, `userdata` on its mount point, and `memory`, filled at boot."""
 
     def __init__(self, root: Tree, userdata: Callable[[], Volume]) -> None:
         self.root = dict(root)

@@ -67,7 +67,7 @@ def _unpacker(start: int, length: int, entry: int) -> bytes:
 
 
 def find_kernel(flash: bytes, dram_bytes: int, path: Path | None = None) -> KernelImage | None:
-    """The first sound kernel at the start of an erase block, which is the one that a loader takes."""
+    """The one that a loader takes: the first sound kernel at the start of an erase block."""
     for offset in range(ERASE_BLOCK, len(flash), ERASE_BLOCK):
         if flash.startswith(realtek_image.KERNELS, offset):
             try:

@@ -90,7 +90,7 @@ def read_userdata(path: Path) -> bytes:
 
 
 def read_dump(path: Path) -> bytes:
-    """Damage inside the partitions is left for the guest to meet: it may be what a test is about."""
+    """Damage inside a partition is left for the guest to meet: a test may be about it."""
     data = read_input(path, FLASH_SIZE)
     with blaming(path):
         if not any(data.startswith(mark, partition.offset) for partition, mark in _LANDMARKS):

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What is known about published kernel images. It applies by the hash of the file."""
+"""What is known about published images. It applies by their hash, as in the result's `images`."""
 
 from pathlib import Path
 
@@ -8,6 +8,7 @@ KNOWN_FINDINGS = ".known.toml"
 
 _NAMES = {
     "sha256:d004810af047e4d654099e31267d1caf314a4c947ca7aa8fd5579199d480e24b": "v3.1.1",
+    "sha256:5a373106a6a1ed049b7053b95dc879f20f37224c873b42731518f25e634b2efe": "v3.1.1-loader",
 }
 
 

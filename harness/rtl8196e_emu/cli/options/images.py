@@ -201,7 +201,5 @@ class ImageOptions(OptionGroup):
 
 def _fitting(option: str, files: Tree, guest: str) -> Tree:
     if sum(len(node.data) for node in files.values()) > (limit := MEMORY_LIMITS[guest]):
-        raise InputError(
-            f"{option}: the {guest}'s memory takes {limit // MIB} MiB of files at most"
-        )
+        raise InputError(f"{option}: the {guest}'s memory takes {limit // MIB} MiB at most")
     return files

@@ -1,0 +1,140 @@
+# SPDX-License-Identifier: MIT
+"""The community's loader, kernels and file systems, unmodified."""
+
+import hashlib
+import os
+import subprocess
+
+import pytest
+
+from rtl8196e_emu.cli.options import plan_from_words
+
+V3_1_1 = "5b9ca43"
+LOADER = "192.168.1.6"
+# Some copies of the repository lack this large file, which no boot needs.
+OPTIONAL_FILE = "usr/bin/otbr-agent"
+
+
+def git(*arguments, given=None):
+    command = ["git", "-C", os.environ["RTL8196E_FIRMWARE"], *arguments]
+    return subprocess.run(command, input=given, capture_output=True, check=True).stdout
+
+
+def blobs_that_start_with(signatures, suffixes):
+    """Every distinct file of that sort in the history of any branch."""
+    changes = git("log", "--all", "-m", "--raw", "--no-abbrev", "--no-renames", "--format=")
+    rows = [line.split(maxsplit=5) for line in changes.decode().splitlines() if line]
+    names = {row[3] for row in rows if row[4] != "D" and row[5].endswith(suffixes)}
+    sizes = git("cat-file", "--batch-check", given="\n".join(sorted(names)).encode())
+    present = [line.split()[0] for line in sizes.decode().splitlines() if " blob " in line]
+    files = {name: git("cat-file", "blob", name) for name in present}
+    return {name: data for name, data in files.items() if data.startswith(signatures)}
+
+
+def digest(path):
+    return "sha256:" + hashlib.sha256(path.read_bytes()).hexdigest()
+
+
+@pytest.fixture(scope="module")
+def release(firmware, tmp_path_factory):
+    """The options for all of v3.1.1."""
+    options = {"--bootloader": firmware.file(V3_1_1, "31-Bootloader/boot.bin")}
+    options["--kernel"] = firmware.kernel()
+    for option, name in (("--rootfs", "33-Rootfs"), ("--userdata", "34-Userdata")):
+        options[option] = folder = tmp_path_factory.mktemp(name)
+        tree = f"{V3_1_1}:3-Main-SoC-Realtek-RTL8196E/{name}/skeleton"
+        archive = git("archive", tree, "--", ".", f":!{OPTIONAL_FILE}")
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return options
+
+
+def words(options):
+    return [word for pair in options.items() for word in pair]
+
+
+@pytest.fixture(scope="module")
+def shortcuts(release):
+    """A static address, and an empty RSA key, spare most of a first boot."""
+    etc = release["--userdata"] / "etc"
+    return (
+        *("--add", f"{etc}/eth0.bak:/etc/eth0.conf"),
+        *("--add", f"{etc}/dropbear/.gitkeep:/etc/dropbear/dropbear_rsa_host_key"),
+    )
+
+
+def test_the_loaders_monitor_answers_ping_and_tftp(emulator, release, tmp_path):
+    (tmp_path / "data").write_bytes(bytes(range(256)) * 9)
+    put_and_get = f"cd /tmp; tftp -p -l data {LOADER} && tftp -g -r x {LOADER} && cmp data x"
+    ended = emulator(
+        *("run", "--bootloader", release["--bootloader"], "--kernel", release["--kernel"]),
+        *("--peer-add", f"{tmp_path}/data:/tmp/", "--coherency", "strict"),
+        *("--loader-exec", "AUTOBURN 0", "--peer-exec", f"ping -c 1 {LOADER}"),
+        *("--peer-exec", put_and_get, "--loader-exec", "DW 80500004 1"),
+    ).passed()
+    assert "04050607" in ended.result["commands"][-1]["output"]
+    assert {each["kind"] for each in ended.result["findings"]} == {"stale-fetch", "uncached-alias"}
+
+
+def test_the_loaders_code_does_not_get_the_kernels_names(emulator, release):
+    ended = emulator("run", "--bootloader", release["--bootloader"], "--enter-loader").passed()
+    sites = [site for finding in ended.result["findings"] for site in finding["sites"]]
+    assert "0x80100050" in [site["pc"] for site in sites]
+    assert {site["symbol"] for site in sites} == {None}
+
+
+def test_every_prebuilt_root_image_is_accepted(firmware, tmp_path):
+    images = blobs_that_start_with((b"r6cr",), ("rootfs.bin",))
+    assert images
+    for name, data in images.items():
+        (tmp_path / name).write_bytes(data)
+        assert plan_from_words(["--rootfs", str(tmp_path / name)]).board.startup.own_root
+
+
+@pytest.mark.full
+def test_a_first_boot_reaches_its_login_and_a_file_in_userdata_persists(
+    emulator, release, tmp_path
+):
+    saved = tmp_path / "flash.bin"
+    write = "ls /etc/dropbear/*rsa_host_key && echo kept >/userdata/note"
+    first = emulator("run", *words(release), "--exec", write, "--save-flash", saved).passed()
+    assert all(finding["known"] for finding in first.result["findings"])
+
+    later = emulator(
+        *("bench", "--flash", saved, "--before", "cat /userdata/note", "--seconds", "0.3"),
+        *("--workload", "tcp-rx", "--min-mbit", "50"),
+    ).passed()
+    assert later.result["commands"][0]["output"] == "kept\n"
+    assert later.result["images"]["kernel"] == digest(release["--kernel"])
+
+
+@pytest.mark.full
+def test_boothold_stops_in_the_loader_which_flashes_and_boots_a_new_kernel(
+    emulator, firmware, release, shortcuts
+):
+    old = {**release, "--kernel": firmware.kernel("v3.1.0")}
+    ended = emulator(
+        *("run", *words(old), *shortcuts, "--peer-add", f"{release['--kernel']}:/tmp/kernel"),
+        *("--exec", "uname -v", "--exec", "boothold && reboot", "--loader-exec", ""),
+        *("--peer-exec", f"tftp -p -l /tmp/kernel {LOADER}", "--exec", "uname -v"),
+        *("--peer-exec", "ping -c 1 board", "--coherency", "warn"),
+    ).passed()
+    before, after = (
+        each["output"] for each in ended.result["commands"] if "uname" in each["command"]
+    )
+    assert before != after
+    assert ended.result["totals"]["resets"] == 2
+    assert ended.result["images"]["flashed_kernel"] == digest(release["--kernel"])
+
+
+@pytest.mark.full
+def test_every_prebuilt_kernel_in_the_history_answers_pings(emulator, firmware, tmp_path):
+    kernels = blobs_that_start_with((b"cs6c", b"cr6c"), (".img", ".bin"))
+    assert len(kernels) >= 10
+    failures = {}
+    for name, data in kernels.items():
+        (tmp_path / name).write_bytes(data)
+        pings = ("--peer-exec", "ping -c 3 -i 0.02 board | grep ' 0% packet loss'")
+        ended = emulator("run", "--kernel", tmp_path / name, *pings, "--coherency", "warn")
+        if ended.status:
+            failures[name] = ended.stderr
+    assert not failures

@@ -4,15 +4,14 @@
 import bisect
 import functools
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from elftools.dwarf.ranges import BaseAddressEntry
 from elftools.elf.elffile import ELFFile
 
-from .build.finishing import driver_folder_of
-from .build.variant import DRIVER_IN_LINUX
+from .build.finishing import users_paths
 
 
 @dataclass(frozen=True)
@@ -27,9 +26,9 @@ class SourceFrame:
 class SourceLines:
     """Debug information is a help, so what cannot be decoded counts as absent."""
 
-    def __init__(self, dwarf: Any, driver_folder: str | None = None) -> None:
+    def __init__(self, dwarf: Any, users_path: Callable[[str], str]) -> None:
         self._dwarf = dwarf
-        self._driver_folder = driver_folder
+        self._users_path = users_path
         aranges = dwarf.get_aranges()
         # The linker leaves discarded functions at address 0.
         self._ranges = sorted(
@@ -43,7 +42,7 @@ class SourceLines:
     def of(cls, elf: ELFFile) -> "SourceLines | None":
         try:
             dwarf = elf.get_dwarf_info(relocate_dwarf_sections=False, follow_links=False)
-            return cls(dwarf, driver_folder_of(elf))
+            return cls(dwarf, users_paths(elf.stream))
         except Exception:
             return None
 
@@ -56,16 +55,16 @@ class SourceLines:
         try:
             if offset not in self._units:
                 unit = self._dwarf.get_CU_at(offset)
-                self._units[offset] = _Unit(self._dwarf, unit, self._driver_folder)
+                self._units[offset] = _Unit(self._dwarf, unit, self._users_path)
             return self._units[offset].at(address)
         except Exception:
             return ()
 
 
 class _Unit:
-    def __init__(self, dwarf: Any, unit: Any, driver_folder: str | None) -> None:
+    def __init__(self, dwarf: Any, unit: Any, users_path: Callable[[str], str]) -> None:
         self._dwarf = dwarf
-        self._driver_folder = driver_folder
+        self._users_path = users_path
         self._unit = unit
         self._program = dwarf.line_program_for_CU(unit)
         states = [entry.state for entry in self._program.get_entries() if entry.state]
@@ -118,10 +117,8 @@ class _Unit:
         entry = self._program["file_entry"][number - first]
         folders = self._program["include_directory"]
         folder = folders[entry.dir_index - first] if entry.dir_index else b""
-        path = str(posixpath.normpath(posixpath.join(folder, entry.name)).decode(errors="replace"))
-        if self._driver_folder and path.startswith(f"{DRIVER_IN_LINUX}/"):
-            return (self._driver_folder + path.removeprefix(DRIVER_IN_LINUX)).removeprefix("./")
-        return path
+        path = posixpath.normpath(posixpath.join(folder, entry.name)).decode(errors="replace")
+        return self._users_path(path)
 
 
 def _name_of(die: Any) -> str:

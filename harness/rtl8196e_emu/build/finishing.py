@@ -3,14 +3,16 @@
 
 import io
 import os
+from collections.abc import Callable
 from pathlib import Path
+from typing import IO
 
 from elftools.elf.elffile import ELFFile
 from elftools.elf.sections import SymbolTableSection
 
 from .cache import cache_root, key_of, remembered_sha256, write_atomically
 from .errors import BuildError
-from .variant import KernelVariant
+from .variant import DRIVER_IN_LINUX, KernelVariant
 
 _COMMAND_LINE = "builtin_cmdline"
 # Ends the file, as a module's signature does, and is followed by the folder's path.
@@ -37,12 +39,18 @@ def finished(kernel: Path, variant: KernelVariant) -> Path:
     return copy
 
 
-def driver_folder_of(elf: ELFFile) -> str | None:
-    """The folder of the user's driver that is in this kernel, as the user named it."""
-    size = elf.stream.seek(0, os.SEEK_END)
-    elf.stream.seek(max(0, size - _MAX_PATH_BYTES - len(_DRIVER_MARK)))
-    _, mark, path = elf.stream.read().rpartition(_DRIVER_MARK)
-    return str(path.decode(errors="replace")) if mark else None
+def users_paths(kernel: IO[bytes]) -> Callable[[str], str]:
+    """From a path in this kernel's debug information to the one that the user knows."""
+    size = kernel.seek(0, os.SEEK_END)
+    kernel.seek(max(0, size - _MAX_PATH_BYTES - len(_DRIVER_MARK)))
+    _, mark, folder = kernel.read().rpartition(_DRIVER_MARK)
+
+    def users_path(path: str) -> str:
+        if not mark or not path.startswith(f"{DRIVER_IN_LINUX}/"):
+            return path
+        return str(Path(folder.decode(errors="replace"), Path(path).relative_to(DRIVER_IN_LINUX)))
+
+    return users_path
 
 
 def _append_arguments(image: bytearray, arguments: str) -> None:

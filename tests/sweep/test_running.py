@@ -7,6 +7,7 @@ import json
 import os
 import shlex
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -164,12 +165,42 @@ def test_a_cluster_gives_the_same_rows_though_a_worker_is_killed(
     wait_for(lambda: all(map(has_ended, orphans)))
 
 
+def test_a_scheduler_that_does_not_answer_is_named(
+    unbuilt, tmp_path, tmp_path_factory, monkeypatch
+):
+    monkeypatch.setenv("DASK_DISTRIBUTED__COMM__TIMEOUTS__CONNECT", "0.1s")
+    command = type(unbuilt)(tmp_path_factory, RTL8196E_ARTIFACTS=str(tmp_path / "absent"))
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{deaf.getsockname()[1]}"
+        arguments = ("sweep", "grid.toml", "--scheduler", address)
+        finished = command(*arguments, result=False, cwd=lay_out(tmp_path))
+    assert finished.status == 2
+    assert f"--scheduler {address}: cannot connect" in finished.stderr
+
+
 def test_a_mistake_that_only_the_built_kernel_shows_stops_the_sweep_at_once(emulator, tmp_path):
-    (tmp_path / "grid.toml").write_text("[grid]\nwatch = ['jiffies', 'no_such_variable']")
+    (tmp_path / "grid.toml").write_text("[grid]\nwatch = ['0x1000', 'no_such_variable']")
     finished = emulator("sweep", "grid.toml", result=False, cwd=tmp_path)
     assert finished.status == 2
     assert "grid.toml: watch=no_such_variable: " in finished.stderr
     assert not (tmp_path / "grid.sweep").exists()
+
+
+@pytest.mark.full
+def test_a_changed_folder_reaches_the_guest_and_only_its_run_is_made_again(emulator, tmp_path):
+    (tmp_path / "grid.toml").write_text(
+        "[options]\nworkload = 'tcp-tx'\nseconds = 0.02\nbefore = 'sh /tmp/in/script'\n"
+        "[grid]\nadd = ['a:/tmp/in', 'b b:/tmp/in']"
+    )
+    for name in ("a", "b b"):
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "script").write_text("exit 0")
+    emulator("sweep", "grid.toml", result=False, cwd=tmp_path).passed()
+    (tmp_path / "b b/script").write_text("exit 7")
+    again = emulator("sweep", "grid.toml", result=False, cwd=tmp_path)
+    assert "2 runs, of which 1 are done already" in again.stderr
+    assert column(rows_in(tmp_path), "status") == ["ok", "failed"]
 
 
 @pytest.mark.full

@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 from pathlib import Path
+from typing import Any
 
 from .. import terminal
 from ..errors import EXIT_BAD_INPUT, InputError
@@ -21,10 +22,7 @@ def _end_with_parent() -> None:
     signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGTERM)
 
 
-def main(order_file: Path) -> int:
-    order = json.loads(order_file.read_bytes())
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit("error: it was told to stop"))
-    threading.Thread(target=_end_with_parent, daemon=True).start()
+def _run(order: dict[str, Any]) -> int:
     with tempfile.TemporaryDirectory(prefix="rtl8196e-run-") as name, contextlib.chdir(name):
         for digest, descriptor in order["parcels"].items():
             with Path(f"/dev/fd/{descriptor}").open("rb") as parcel:
@@ -35,12 +33,18 @@ def main(order_file: Path) -> int:
         for product in map(Path, order["artifacts"]):
             (artifacts / product.name).symlink_to(product)
         os.environ["RTL8196E_ARTIFACTS"] = str(artifacts)
-        try:
-            request = parse_request(order["words"])
-            return request.benchmark.carry_out(request.plan)
-        except InputError as error:
-            terminal.tell_error(str(error))
-            return EXIT_BAD_INPUT
+        request = parse_request(order["words"])
+        return request.benchmark.carry_out(request.plan)
+
+
+def main(order_file: Path) -> int:
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit("error: it was told to stop"))
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+    try:
+        return _run(json.loads(order_file.read_bytes()))
+    except (InputError, OSError) as error:
+        terminal.tell_error(str(error))
+        return EXIT_BAD_INPUT
 
 
 if __name__ == "__main__":

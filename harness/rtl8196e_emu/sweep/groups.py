@@ -67,6 +67,10 @@ def groups_of(view: View, rows: Sequence[Row], axes: Sequence[str]) -> list[Grou
         for name in (CASE, *axes)
         if name not in (WORKLOAD, *NOISE_AXES) and len({row.on_axis(name) for row in rows}) > 1
     ]
+    # Cases that only choose the workload need no column or series of their own.
+    cases = {(row.workload, row.point.case) for row in rows}
+    if CASE in varied and len(cases) == len({row.workload for row in rows}):
+        varied.remove(CASE)
     names = [name for name in (WORKLOAD, CASE, *axes) if name in (WORKLOAD, *varied, *view.axes)]
     workloads = view.workloads or list(dict.fromkeys(row.workload for row in rows))
     rows.sort(key=lambda row: (workloads.index(row.workload), _rank(row.point.case, view.cases)))

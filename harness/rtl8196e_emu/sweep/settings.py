@@ -64,6 +64,7 @@ OPTIONS = {
     "bootloader": Option(names_file=True),
     "flash": Option(names_file=True),
     "add": Option(repeats=True, names_file=True, has_guest_path=True),
+    "peer-add": Option(repeats=True, names_file=True, has_guest_path=True),
     "login": Option(),
     "driver": Option(names_file=True, builds_kernel=True),
     "bug": Option(repeats=True, builds_kernel=True),
@@ -175,7 +176,7 @@ def _argument(name: str, text: str, folder: Path) -> Argument:
     option = OPTIONS[name]
     if not option.names_file or (option.takes_none and text == _NO_FILE):
         return Argument(name, text)
-    file, colon, guest_path = text.rpartition(":") if option.has_guest_path else (text, "", "")
+    file, colon, guest_path = text.rpartition(":/") if option.has_guest_path else (text, "", "")
     if not file:
         return Argument(name, text)
     try:

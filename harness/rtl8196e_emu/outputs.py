@@ -68,7 +68,10 @@ def _check_output(path: Path, taken: Mapping[Path, str]) -> None:
 
 
 class Output:
-    """Collects a file's contents in `file`, which has no name until `publish`."""
+    """Collects a file's contents in `file`, which has no name until `publish`.
+
+    Closing `file` withdraws it.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -85,6 +88,8 @@ class Output:
             self.file.close()
 
     def publish(self) -> None:
+        if self.file.closed:
+            return
         try:
             self.file.seek(0)
             if self._is_stream:

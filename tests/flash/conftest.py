@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 LINKER_SCRIPT = """SECTIONS {
-    .text 0x9fc00000 : { *(.start) *(.text* .rodata*) }
+    .text 0x81e00000 : { *(.start) *(.text* .rodata*) }
     /DISCARD/ : { *(*) }
 }"""
 
@@ -71,10 +71,11 @@ def own_root(artifacts, tmp_path):
         "mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t tmpfs tmpfs /tmp\n"
         "echo 'Item # 1 costs $ 2'; sleep 1\n"
     )
-    (root / "etc/inittab").write_text("::sysinit:/bin/sh /etc/rc\n::respawn:/bin/sh /etc/login\n")
+    (root / "etc/inittab").write_text(
+        "::sysinit:/bin/sh /etc/rc\nttyS0::respawn:/bin/sh /etc/login\n"
+    )
     (root / "etc/login").write_text(
         "printf 'gateway login: '; read user; printf 'Password: '; read password\n"
-        '[ "$user/$password" = "admin/se:cret" ] && exec setsid sh -c "exec sh -l <>/dev/ttyS0'
-        ' >&0 2>&0"\necho Login incorrect\n'
+        '[ "$user/$password" = "admin/se:cret" ] && exec sh -l\necho Login incorrect\n'
     )
     return root

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
-// A small boot loader that runs from the flash. It starts the kernel at 0x20000, unless ESC, the
-// HOLD word or a wrong checksum keeps it in its monitor.
+// A small boot loader. It starts the kernel at 0x20000, unless ESC, the HOLD word or a wrong
+// checksum keeps it in its monitor.
 #include <stdint.h>
 
 #define REGISTER(offset) (*(volatile uint32_t*)(0xb8000000 + (offset)))
@@ -14,10 +14,19 @@
 
 enum { DATA = 0, DIVISOR_HIGH = 1, LINE_CONTROL = 3, LINE_STATUS = 5 };
 enum { PROGRAM = 0x02, READ_STATUS = 0x05, WRITE_ENABLE = 0x06, ERASE_4K = 0x20 };
-enum { KERNEL = 0x20000, SCRATCH = 0x1f000, ESCAPE = 0x1b, ESCAPE_POLLS = 500000 };
+enum { KERNEL = 0x20000, SCRATCH = 0x1f000, ESCAPE = 0x1b, ESCAPE_POLLS = 100000 };
 
+// It moves to DRAM, as a flash that is being written gives no instructions.
 __asm__(
     ".section .start, \"ax\"\n"
+    "la $8, 0xbfc00000\n"
+    "la $9, 0xa1e00000\n"
+    "la $10, 0xbfc01000\n"
+    "1: lw $11, ($8)\n"
+    "sw $11, ($9)\n"
+    "addiu $8, 4\n"
+    "addiu $9, 4\n"
+    "bne $8, $10, 1b\n"
     "la $sp, 0x81f00000\n"
     "la $8, run\n"
     "jr $8\n"

@@ -21,6 +21,7 @@ class Policy:
     mode: str = DEFAULT_MODE
     known: tuple[Entry, ...] = ()
     uses_shipped: bool = True
+    fails_on_load_delay: bool = True
 
     @property
     def can_fail(self) -> bool:

@@ -18,7 +18,7 @@ class Performance:
 
 @dataclass(frozen=True, kw_only=True)
 class ImemWorkload:
-    """`empty`, `given` and `predicted` come from replays; `rebuilt` is measured, by --check."""
+    """Runs with I-MEM empty, as given and as chosen, none of them relinked; and that of --check."""
 
     name: str
     weight: float

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import terminal
+from ..build.finishing import users_paths
 from ..kernel_image import KernelImage
 from ..symbols import Symbols
 
@@ -56,13 +57,13 @@ def function_entries(kernel: KernelImage) -> set[int]:
         for index, word in enumerate(words):
             if word >> 26 == _OPCODE_JAL:
                 entries.add(KERNEL_START | (word & _JUMP_FIELD) << 2)
-            elif word >> 15 == _GROWS_STACK and _is_jump(words[index - 2]):
+            elif word >> 15 == _GROWS_STACK and is_jump(words[index - 2]):
                 entries.add(KERNEL_START + segment.address + 4 * index)
     # Small numbers in the data look like calls of the vectors.
     return {entry for entry in entries if entry >= KERNEL_START + len(_VECTORS) * _VECTOR_BYTES}
 
 
-def _is_jump(word: int) -> bool:
+def is_jump(word: int) -> bool:
     """Whether it is `j`, `b` or `jr`, past whose delay slot nothing runs on."""
     return word >> 26 == _OPCODE_J or word >> 16 == _BRANCH_ALWAYS or word & _JR_MASK == _JR
 
@@ -106,6 +107,8 @@ def _read_sources(elf: Path, addresses: list[int]) -> Iterator[tuple[int, tuple[
         return
     if not elf.is_file():
         return
+    with elf.open("rb") as file:
+        users_path = users_paths(file)
     output = subprocess.run(
         [_ADDR2LINE, "--addresses", "--functions", "--inlines", f"--exe={elf}"],
         input="".join(f"{address:#x}\n" for address in addresses).encode(),
@@ -117,7 +120,8 @@ def _read_sources(elf: Path, addresses: list[int]) -> Iterator[tuple[int, tuple[
         lines = text.split("\n")
         sources = tuple(itertools.starmap(_source, zip(lines[0::2], lines[1::2], strict=False)))
         if sources and sources[0].line:
-            yield int(address, 16), sources
+            known = tuple(each._replace(file=users_path(each.file)) for each in sources)
+            yield int(address, 16), known
 
 
 def _source(function: str, position: str) -> Source:

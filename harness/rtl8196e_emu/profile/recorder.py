@@ -44,7 +44,7 @@ class Recorder:
         # The stacks of a short stretch in the middle of the workload.
         self.excerpt: list[StackSample] = []
         self._testbed = testbed
-        self._machine = testbed.board.machine
+        self.machine = testbed.board.machine
         self._step_ns = max(_SHORTEST_STEP, duration_ns // _TIMELINE_POINTS)
         self._excerpt_delay_ns = duration_ns // 2
         self._excerpt_ns = (
@@ -55,7 +55,7 @@ class Recorder:
 
     def mark(self) -> None:
         # What the emulator has counted so far lies on one side of the edge.
-        counted = self._machine.request({"op": "profile"})
+        counted = self.machine.request({"op": "profile"})
         if self.timeline:
             self.raw.add(counted)
         self._marked = self._snapshot()
@@ -82,14 +82,14 @@ class Recorder:
             waiting = self._excerpt_times[len(self.excerpt) :]
             stop = min(end, next_point, *waiting[:1])
             self._testbed.sleep(stop - now, self._testbed.board, purpose)
-            pause = self._machine.pause
+            pause = self.machine.pause
             if waiting and pause.ns >= waiting[0]:
                 self.excerpt.append(StackSample(pause.ns, pause.stack, pause.pc))
             if pause.ns >= next_point:
                 self.timeline.append(self._snapshot())
 
     def _snapshot(self) -> Snapshot:
-        pause, report = self._machine.pause, self._machine.report()
+        pause, report = self.machine.pause, self.machine.report()
         return Snapshot(
             pause.ns, pause.cycles, pause.idle_cycles, report["memory"], report["switch"]
         )

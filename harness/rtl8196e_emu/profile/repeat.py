@@ -22,7 +22,7 @@ def repeat(plan: Plan, job: Callable[[Run], None], runs: int, first: Result) -> 
         terminal.tell(f"Run {len(results) + 1} of {runs}, with seed {seed}")
         carry_out(dataclasses.replace(plan.with_seed(seed), outputs={}), job, results.append)
         _adopt_failure(first, results[-1])
-        _adopt_findings(first, results[-1])
+        adopt_findings(first, results[-1])
     for index, workload in enumerate(first.workloads):
         finished = [result for result in results if index < len(result.workloads)]
         if len(finished) > 1:
@@ -39,7 +39,7 @@ def _adopt_failure(first: Result, other: Result) -> None:
     first.fail(other.status, Failure(message, other.error.console))
 
 
-def _adopt_findings(first: Result, other: Result) -> None:
+def adopt_findings(first: Result, other: Result) -> None:
     first.findings = merged([*first.findings, *other.findings])
     first.ended_early |= other.ended_early
     if other.findings_dropped:

@@ -1,0 +1,116 @@
+# SPDX-License-Identifier: MIT
+"""The command `imem`."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..bench.workloads import DEFAULT_WORKLOADS, WORKLOADS, BenchOptions
+from ..errors import InputError
+from ..imem.files import function_list, linker_fragment
+from ..imem.job import ImemJob
+from ..imem.wishes import CRITERIA, IMEM_BYTES, Wishes
+from ..outputs import check_outputs
+from ..runner import Plan
+from .bench import traffic_options
+from .option_types import File, Number
+from .options import boot_options
+
+_MAX_WEIGHT = 1_000_000
+
+
+@click.command()
+@click.option("--out", type=File(), required=True, help="Write the list of functions, for --imem.")
+@click.option(
+    "--fragment",
+    type=File(),
+    help="Write the linker-script fragment.  [default: the name of --out, plus .lds]",
+)
+@click.option(
+    "--workload",
+    "workloads",
+    metavar="NAME[=WEIGHT]",
+    multiple=True,
+    default=DEFAULT_WORKLOADS,
+    show_default=True,
+    help=f"One of {', '.join(WORKLOADS)}. May be given several times.",
+)
+@click.option("--check", is_flag=True, help="Rebuild the bundled kernel with it, and measure.")
+@click.option(
+    "--budget",
+    type=click.IntRange(1, IMEM_BYTES),
+    metavar="BYTES",
+    default=IMEM_BYTES,
+    show_default=True,
+    help="How much of I-MEM to fill.",
+)
+@click.option(
+    "--allow-loss",
+    type=Number(min=0),
+    metavar="PERCENT",
+    default=0,
+    help="Let a workload, or its opposite direction, need this many more cycles than it does now.",
+)
+@click.option("--keep", metavar="NAME", multiple=True, help="Always choose it; * is a wildcard.")
+@click.option("--exclude", metavar="NAME", multiple=True, help="Never choose it; * is a wildcard.")
+@click.option(
+    "--by",
+    type=click.Choice(CRITERIA),
+    default=CRITERIA[0],
+    show_default=True,
+    help="Choose by the misses saved or, for comparison, by the time spent.",
+)
+@traffic_options
+@boot_options
+def imem(
+    plan: Plan,
+    out: Path,
+    fragment: Path | None,
+    workloads: tuple[str, ...],
+    check: bool,
+    budget: int,
+    allow_loss: float,
+    keep: tuple[str, ...],
+    exclude: tuple[str, ...],
+    by: str,
+    before: tuple[str, ...],
+    **traffic: Any,
+) -> int:
+    """Choose the functions for I-MEM, and predict the gain."""
+    wishes = Wishes(_weights(workloads), budget, by, allow_loss, keep, exclude)
+    options = BenchOptions(**traffic)
+    for name in wishes.workloads:
+        options.check(WORKLOADS[name])
+    if plan.board.timing != "cycle":
+        raise InputError(f"--timing {plan.board.timing} has no I-cache, so I-MEM saves nothing")
+    if check and not plan.board.boots_bundled_kernel:
+        raise InputError("--check rebuilds the bundled kernel; build yours, and run `bench` on it")
+
+    paths, files = {"--out": out}, {out: function_list}
+    # A device or a pipe has no neighbour.
+    if fragment or not out.exists() or out.is_file():
+        paths["--fragment"] = fragment or Path(f"{out}.lds")
+        files[paths["--fragment"]] = linker_fragment
+    check_outputs({**plan.outputs, **paths}, plan.inputs)
+    return ImemJob(plan, wishes, options, before, files, check).carry_out()
+
+
+def _weights(workloads: Sequence[str]) -> dict[str, float]:
+    weights: dict[str, float] = {}
+    for text in workloads:
+        name, has_weight, number = text.partition("=")
+        if name not in WORKLOADS:
+            raise InputError(f"--workload {text}: expected one of {', '.join(WORKLOADS)}")
+        if name in weights:
+            raise InputError(f"--workload {name} is given twice; weigh it with {name}=2")
+        try:
+            weights[name] = float(number) if has_weight else 1.0
+        except ValueError:
+            weights[name] = -1
+        if not 0 <= weights[name] <= _MAX_WEIGHT:
+            raise InputError(f"--workload {text}: expected a weight from 0 to {_MAX_WEIGHT}")
+    if not any(weights.values()):
+        raise InputError("--workload: at least one needs a weight above 0")
+    return weights

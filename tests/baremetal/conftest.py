@@ -17,11 +17,10 @@ def start(artifacts, toolchain):
     """start("PROGRAM.SCENARIO", ARGUMENT..., OPTION=...) gives a Board, paused at time 0."""
     with contextlib.ExitStack() as boards:
 
-        def start_board(name, *arguments, **options):
-            program, scenario = name.split(".")
-            board = Board(
-                artifacts.qemu, toolchain.program(program), scenario, arguments, **options
-            )
+        def start_board(name, *arguments, flags=(), **options):
+            source, scenario = name.split(".")
+            program = toolchain.program(source, flags=flags)
+            board = Board(artifacts.qemu, program, scenario, arguments, **options)
             boards.callback(board.close)
             return board
 

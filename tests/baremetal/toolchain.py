@@ -42,12 +42,13 @@ class Toolchain:
         self._folder = folder
         self._programs: dict[str, Program] = {}
 
-    def program(self, name: str, folder: Path = PROGRAMS) -> Program:
-        """Return NAME.c of that folder, linked with the runtime."""
+    def program(self, name: str, folder: Path = PROGRAMS, flags: tuple[str, ...] = ()) -> Program:
+        """Return NAME.c of that folder, compiled with further flags and linked with the runtime."""
+        sources = (folder / f"{name}.c", *self._runtime)
+        name += "".join(flags)
         if name not in self._programs:
             elf = self._folder / f"{name}.elf"
-            sources = (folder / f"{name}.c", *self._runtime)
-            compile_for_mips(*C_FLAGS, "-T", RUNTIME / "link.ld", *sources, "-o", elf)
+            compile_for_mips(*C_FLAGS, *flags, "-T", RUNTIME / "link.ld", *sources, "-o", elf)
             with elf.open("rb") as file:
                 boot_rom = ELFFile(file).get_section_by_name(".boot_rom").data()
             self._programs[name] = Program(elf, load_kernel(elf), boot_rom)

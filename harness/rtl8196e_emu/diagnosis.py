@@ -27,12 +27,12 @@ def diagnose(session: Session, policy: Policy, result: Result) -> None:
 
 
 def _judge_findings(session: Session, policy: Policy, result: Result) -> None:
-    image = session.images["kernel"]
+    images = session.images.values()
     findings = session.findings()
     result.findings = [replace(finding, seed=result.seed) for finding in findings.listed]
     result.findings_dropped = findings.dropped
-    policy.mark_known(result.findings, image)
-    warnings = policy.doubts(image, has_symbols=bool(session.symbols))
+    policy.mark_known(result.findings, *images)
+    warnings = policy.doubts(*images, has_symbols=bool(session.symbols))
     unrecorded = f"{counted(findings.dropped, 'coherency event')} at further sites went unrecorded"
     if findings.dropped:
         warnings.append(unrecorded)

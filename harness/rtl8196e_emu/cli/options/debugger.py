@@ -1,13 +1,65 @@
 # SPDX-License-Identifier: MIT
 """Options that debug the board."""
 
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 
+import click
+
+from ...debugger.attachment import DEFAULT_PORT, Debugger
+from ...debugger.findings import NEEDS_CHECKER
+from ...errors import InputError
 from ...runner import Plan
 from .group import OptionGroup
+
+_MAX_CYCLE = 2**48
 
 
 @dataclass(frozen=True)
 class DebuggerOptions(OptionGroup):
+    OPTIONS = (
+        click.option(
+            "--gdb",
+            metavar="[PORT]",
+            type=click.IntRange(0, 65535),
+            is_flag=False,
+            flag_value=DEFAULT_PORT,
+            help=f"Wait for gdb-multiarch on this port of 127.0.0.1: {DEFAULT_PORT} if none is"
+            " given, any free one for 0.",
+        ),
+        click.option(
+            "--stop-at",
+            metavar="CYCLE",
+            type=click.IntRange(0, _MAX_CYCLE),
+            help="Run to this cycle of the board, and wait for gdb there.",
+        ),
+        click.option(
+            "--stop-on-finding",
+            is_flag=True,
+            help="Run to the first new coherency finding, and wait for gdb there.",
+        ),
+        click.option(
+            "--load-delay",
+            type=click.Choice(("fail", "warn")),
+            default="fail",
+            show_default=True,
+            help="Exit status 1 if code reads a register in its load delay slot, or only a report.",
+        ),
+    )
+
+    gdb: int | None
+    stop_at: int | None
+    stop_on_finding: bool
+    load_delay: str
+
     def apply(self, plan: Plan) -> Plan:
-        return plan
+        if self.load_delay == "warn":
+            plan = replace(plan, coherency=replace(plan.coherency, fails_on_load_delay=False))
+        if self.stop_on_finding and plan.coherency.mode == "off":
+            raise InputError(f"--stop-on-finding {NEEDS_CHECKER}")
+        if self.gdb is None and self.stop_at is None and not self.stop_on_finding:
+            return plan
+        port = DEFAULT_PORT if self.gdb is None else self.gdb
+        return plan.with_attachment(
+            functools.partial(Debugger, port, plan.coherency, self.stop_at, self.stop_on_finding)
+        )

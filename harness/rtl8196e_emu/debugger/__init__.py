@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""The board under gdb (docs/debugging.md)."""

@@ -21,10 +21,6 @@ class RealtekImage:
     # With the checksum at its end.
     payload: bytes
 
-    @property
-    def contents(self) -> bytes:
-        return self.payload[:-_CHECKSUM_BYTES]
-
 
 def _sum(payload: bytes) -> int:
     return ((sum(payload[0::2]) << 8) + sum(payload[1::2])) & 0xFFFF

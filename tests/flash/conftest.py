@@ -62,7 +62,7 @@ def root_folder(tmp_path):
 
 @pytest.fixture
 def own_root(artifacts, tmp_path):
-    """The bundled programs, less iperf and what the harness likes to use, behind a login."""
+    """The bundled programs behind a login, without iperf and the harness's favourites."""
     root = shutil.copytree(artifacts.rootfs_tree, tmp_path / "own root", symlinks=True)
     for name in ("usr/bin/iperf", "usr/bin/iperf3", "bin/stat", "bin/usleep", "sbin/ifconfig"):
         (root / name).unlink()
@@ -71,9 +71,8 @@ def own_root(artifacts, tmp_path):
         "mount -t proc proc /proc; mount -t sysfs sysfs /sys; mount -t tmpfs tmpfs /tmp\n"
         "echo 'Item # 1 costs $ 2'; sleep 1\n"
     )
-    (root / "etc/inittab").write_text(
-        "::sysinit:/bin/sh /etc/rc\nttyS0::respawn:/bin/sh /etc/login\n"
-    )
+    inittab = ("::sysinit:/bin/sh /etc/rc", "ttyS0::respawn:/bin/sh /etc/login", "")
+    (root / "etc/inittab").write_text("\n".join(inittab))
     (root / "etc/login").write_text(
         "printf 'gateway login: '; read user; printf 'Password: '; read password\n"
         '[ "$user/$password" = "admin/se:cret" ] && exec sh -l\necho Login incorrect\n'

@@ -82,8 +82,9 @@ def good(root_folder, wrap):
 )
 def test_an_image_may_have_a_header(good, file, wrap, option, signature, offset):
     bare = good[option] + bytes(len(good[option]) % 2)
-    expected = (b"\xff" * offset + bare).ljust(16 * MIB, b"\xff")
-    for data in (bare, wrap(signature, bare)):
+    wrapped = wrap(signature, bare)
+    for data, burnt in ((bare, bare), (wrapped, wrapped[16:])):
+        expected = (b"\xff" * offset + burnt).ljust(16 * MIB, b"\xff")
         assert flash_of(option, file(data)).flash == expected
 
 

@@ -78,11 +78,11 @@ def test_jffs2_keeps_the_old_file_when_its_replacement_is_cut(emulator, tmp_path
     replace = "cd /userdata; seq 2000 >next && mv next setting"
     ended = emulator(
         *("run", "--userdata", tmp_path, "--fault", "power-cut,during=program,nth=8"),
-        *("--exec", replace, "--exec", "cat /userdata/setting; dmesg | grep -c 'jffs2:.*CRC'"),
+        *("--exec", replace, "--exec", "cat /userdata/setting"),
     ).passed()
     cut, after = ended.result["commands"]
     assert cut["exit"] is None
-    assert after["output"].split()[0] == "old"
+    assert after["output"] == "old\n"
     assert ended.result["faults"][0]["torn_write"]["operation"] == "program"
 
 

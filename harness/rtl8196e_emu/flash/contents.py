@@ -13,6 +13,9 @@ from .jffs2 import Volume
 from .layout import BOOT, ERASED, FLASH_SIZE, ROOTFS, USERDATA, is_erased
 from .tree import FOLDER, ROOT, Tree
 
+# Settings may follow the loader in its partition, and are no part of its hash.
+_END_OF_LOADER = ERASED * 256
+
 
 @dataclass(frozen=True)
 class FlashContents:
@@ -55,7 +58,7 @@ class FlashContents:
         if bootloader:
             flash = BOOT.write(flash, parts.read_bootloader(bootloader))
         if not is_erased(BOOT.read(flash)):
-            digests["bootloader"] = digest_of(BOOT.read(flash))
+            digests["bootloader"] = digest_of(BOOT.read(flash).partition(_END_OF_LOADER)[0])
         if userdata:
             flash = USERDATA.write(flash, parts.read_userdata(userdata))
             digests["userdata"] = digest_of(USERDATA.read(flash))

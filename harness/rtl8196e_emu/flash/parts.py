@@ -24,7 +24,7 @@ _LANDMARKS = ((KERNEL, b"cs6c"), (KERNEL, b"cr6c"), (ROOTFS, b"hsqs"))
 def _contents(data: bytes, signature: bytes, partition: Partition) -> bytes:
     """What the loader would burn of a file, which may have a Realtek header."""
     if data.startswith(signature):
-        data = realtek_image.parse(data).contents
+        data = realtek_image.parse(data).payload
     return partition.check(data)
 
 

@@ -8,7 +8,7 @@ KNOWN_FINDINGS = ".known.toml"
 
 _NAMES = {
     "sha256:d004810af047e4d654099e31267d1caf314a4c947ca7aa8fd5579199d480e24b": "v3.1.1",
-    "sha256:5a373106a6a1ed049b7053b95dc879f20f37224c873b42731518f25e634b2efe": "v3.1.1-loader",
+    "sha256:7ef3d89e20f0ada6e6582a45adfc9da070273e021a6458c512a3132bc285d9ee": "v3.1.1-loader",
 }
 
 

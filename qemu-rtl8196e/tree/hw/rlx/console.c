@@ -7,7 +7,9 @@
 #include "qemu/osdep.h"
 #include "qapi/error.h"
 #include "qemu/units.h"
+#include "qobject/qdict.h"
 #include "hw/rlx/console.h"
+#include "hw/rlx/control.h"
 
 /* Asks for a pause, so that a guest cannot fill the host's memory. */
 #define MAX_OUTPUT (1 * MiB)
@@ -64,6 +66,11 @@ void rlx_console_type(RlxConsole *console, const GByteArray *bytes)
     rlx_console_accept_input(CHARDEV(console));
 }
 
+void rlx_console_drop_input(RlxConsole *console)
+{
+    g_byte_array_set_size(console->input, 0);
+}
+
 void rlx_console_watch(RlxConsole *console, GPtrArray *strings)
 {
     g_ptr_array_unref(console->watches);
@@ -80,6 +87,26 @@ GByteArray *rlx_console_take_output(RlxConsole *console)
     console->taken = MIN(output->len, CONSOLE_MAX_WATCH);
     g_byte_array_remove_range(output, 0, output->len - console->taken);
     return fresh;
+}
+
+QDict *rlx_console_save(RlxConsole *console)
+{
+    QDict *saved = qdict_new();
+
+    put_hex(saved, "input", console->input->data, console->input->len);
+    put_hex(saved, "output", console->output->data, console->taken);
+    return saved;
+}
+
+void rlx_console_restore(RlxConsole *console, QDict *saved)
+{
+    g_byte_array_unref(console->input);
+    g_byte_array_unref(console->output);
+    console->input = parse_hex(qdict_get(saved, "input"), "input", 0, INT_MAX,
+                               &error_fatal);
+    console->output = parse_hex(qdict_get(saved, "output"), "output", 0,
+                                CONSOLE_MAX_WATCH, &error_fatal);
+    console->taken = console->output->len;
 }
 
 RlxConsole *rlx_console_new(Timeline *timeline)

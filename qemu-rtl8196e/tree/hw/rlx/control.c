@@ -260,6 +260,7 @@ static void do_report(Request *r, Error **errp)
     qdict_put_int(cpu, "bad_vaddr", env->bad_vaddr);
     qdict_put_int(cpu, "stall_cycles", env->stall_cycles);
     qdict_put_bool(cpu, "sleeping", env->sleeping);
+    qdict_put_bool(cpu, "in_device_access", env->access_position);
     qdict_put(r->reply, "cpu", cpu);
     qdict_put(r->reply, "interrupts", report_interrupts(r->machine->intc));
     g_string_append_printf(r->raw_members, ",\"memory\":%s",

@@ -15,11 +15,16 @@
 #include <sched.h>
 #include "qapi/error.h"
 #include "qemu/atomic.h"
+#include "qemu/error-report.h"
 #include "qemu/futex.h"
 #include "qemu/processor.h"
 #include "qemu/timer.h"
+#include "qobject/qdict.h"
+#include "qobject/qlist.h"
 #include "hw/rlx/contention.h"
+#include "hw/rlx/control.h"
 #include "hw/rlx/link.h"
+#include "hw/rlx/setup.h"
 #include "rtl8196e-models.h"
 
 /* 64 bytes and the preamble at 100 Mbit/s */
@@ -59,6 +64,7 @@ struct Link {
     LinkSide *other;
     int64_t delay_ns;
     int64_t lookahead_ns;
+    int64_t plugged_ns;
     unsigned parity;
     int64_t wire_free_ns;
 
@@ -69,7 +75,8 @@ struct Link {
     Contention contention;
 };
 
-Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp)
+Link *link_open(const char *path, int side, int64_t delay_ns,
+                int64_t plugged_ns, Error **errp)
 {
     size_t size = 2 * sizeof(LinkSide);
     LinkSide *sides = MAP_FAILED;
@@ -100,6 +107,7 @@ Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp)
         .other = &sides[!side],
         .delay_ns = delay_ns,
         .lookahead_ns = delay_ns + SHORTEST_FRAME_NS,
+        .plugged_ns = plugged_ns,
         .known_stop_ns = INT64_MAX,
     };
     return link;
@@ -146,6 +154,9 @@ void link_send(Link *link, const uint8_t *frame, size_t length, int64_t end_ns)
         return;
     }
     link->wire_free_ns = end_ns;
+    if (end_ns + link->delay_ns < link->plugged_ns) {
+        return;
+    }
     slot->arrival_ns = end_ns + link->delay_ns;
     link->horizon_ns = MIN(link->horizon_ns,
                            slot->arrival_ns + link->lookahead_ns);
@@ -303,4 +314,55 @@ void link_deliver(Link *link)
     promise(link, frame->arrival_ns);
     qatomic_store_release(&link->own->consumed, link->own->consumed + 1);
     announce(link);
+}
+
+QDict *link_save(const Link *link)
+{
+    QDict *saved = qdict_new();
+    QList *frames = qlist_new();
+
+    for (uint32_t i = link->other->consumed; i != link->own->produced; i++) {
+        const LinkFrame *frame = &link->own->frames[i % RING_FRAMES];
+        QDict *fields = qdict_new();
+
+        qdict_put_int(fields, "arrival_ns", frame->arrival_ns);
+        put_hex(fields, "bytes", frame->bytes, frame->length);
+        qlist_append(frames, fields);
+    }
+    qdict_put(saved, "frames", frames);
+    qdict_put_int(saved, "wire_free_ns", link->wire_free_ns);
+    return saved;
+}
+
+static void restore_frame(LinkSide *own, QDict *fields, int64_t now_ns)
+{
+    g_autoptr(GByteArray) bytes = NULL;
+    LinkFrame *frame;
+
+    if (!fields || own->produced == RING_FRAMES) {
+        error_report("frames must be a list of up to %d objects", RING_FRAMES);
+        exit(1);
+    }
+    bytes = parse_hex(qdict_get(fields, "bytes"), "bytes", 1, LINK_MAX_FRAME,
+                      &error_fatal);
+    frame = &own->frames[own->produced];
+    frame->arrival_ns = setup_int(fields, "arrival_ns", now_ns,
+                                  TIMELINE_MAX_NS);
+    frame->length = bytes->len;
+    memcpy(frame->bytes, bytes->data, bytes->len);
+    qatomic_store_release(&own->produced, own->produced + 1);
+}
+
+void link_restore(Link *link, QDict *saved, int64_t now_ns)
+{
+    QList *frames = saved ? qdict_get_qlist(saved, "frames") : NULL;
+    const QListEntry *entry;
+
+    if (frames) {
+        link->wire_free_ns = setup_int(saved, "wire_free_ns", 0,
+                                       TIMELINE_MAX_NS);
+        QLIST_FOREACH_ENTRY(frames, entry) {
+            restore_frame(link->own, qobject_to(QDict, entry->value), now_ns);
+        }
+    }
 }

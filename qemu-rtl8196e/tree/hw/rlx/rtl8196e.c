@@ -16,6 +16,7 @@
 #include "hw/rlx/control.h"
 #include "hw/rlx/pcapng.h"
 #include "hw/rlx/setup.h"
+#include "hw/rlx/snapshot.h"
 #include "hw/ssi/ssi.h"
 #include "system/blockdev.h"
 #include "system/reset.h"
@@ -39,13 +40,21 @@
 
 #define BUTTON_PIN 9
 
+static void catch_up(Rtl8196eMachine *m, bool in_access)
+{
+    if (unlikely(m->resuming_access)) {
+        rlx_snapshot_finish_resume(m, in_access);
+    }
+    timeline_catch_up(&m->timeline);
+}
+
 static void board_check_point(void *opaque)
 {
     Rtl8196eMachine *m = opaque;
     Timeline *timeline = &m->timeline;
 
     BQL_LOCK_GUARD();
-    timeline_catch_up(timeline);
+    catch_up(m, false);
     if (m->cpu->env.sleeping) {
         timeline_sleep(timeline);
         m->cpu->env.sleeping = false;
@@ -53,6 +62,7 @@ static void board_check_point(void *opaque)
     if (timeline->reset_requested) {
         timeline->reset_requested = false;
         m->resets++;
+        rlx_console_drop_input(m->console);
         qemu_devices_reset(RESET_TYPE_COLD);
         timeline_request_stop(timeline);
     }
@@ -70,7 +80,7 @@ static uint32_t board_read(void *opaque, uint32_t address)
     uint32_t value;
 
     BQL_LOCK_GUARD();
-    timeline_catch_up(&m->timeline);
+    catch_up(m, true);
     value = address_space_ldl_be(&address_space_memory, address,
                                  MEMTXATTRS_UNSPECIFIED, NULL);
     timeline_set_deadline(&m->timeline);
@@ -82,7 +92,7 @@ static void board_write(void *opaque, uint32_t address, uint32_t value)
     Rtl8196eMachine *m = opaque;
 
     BQL_LOCK_GUARD();
-    timeline_catch_up(&m->timeline);
+    catch_up(m, true);
     address_space_stl_be(&address_space_memory, address, value,
                          MEMTXATTRS_UNSPECIFIED, NULL);
     timeline_set_deadline(&m->timeline);
@@ -128,6 +138,7 @@ static void power_on(Rtl8196eMachine *m)
 {
     CPURlxState *env = &m->cpu->env;
 
+    m->dram_pattern = m->random;
     setup_fill_ram(&m->random, memory_region_get_ram_ptr(&m->dram),
                    memory_region_size(&m->dram));
     for (int i = 1; i < ARRAY_SIZE(env->gpr); i++) {
@@ -163,6 +174,19 @@ static void reset_core(void *opaque)
         load_program(m);
     }
     m->powering_on = false;
+}
+
+/* QEMU calls this once, before the CPU runs. */
+static void rtl8196e_first_reset(MachineState *machine, ResetType type)
+{
+    Rtl8196eMachine *m = RTL8196E_MACHINE(machine);
+    bool resumes = rlx_snapshot_is_given(m);
+
+    m->powering_on = !resumes;
+    qemu_devices_reset(type);
+    if (resumes) {
+        rlx_snapshot_resume(m);
+    }
 }
 
 static bool is_ideal(QDict *setup)
@@ -233,6 +257,7 @@ static void create_timeline(Rtl8196eMachine *m, QDict *setup)
         link = link_open(setup_string(cable, "file"),
                          setup_int(cable, "side", 0, 1),
                          setup_int(cable, "delay_ns", 1000, INT32_MAX),
+                         qdict_get_try_int(cable, "plugged_ns", 0),
                          &error_fatal);
     }
     timeline_init(&m->timeline, &m->cpu->env,
@@ -307,16 +332,14 @@ static void create_flash(Rtl8196eMachine *m)
 
 static void create_switch(Rtl8196eMachine *m, QDict *setup, const char *json)
 {
-    DeviceState *sysctl;
-
     if (qdict_haskey(setup, "pcap")) {
         m->pcap = pcapng_open(setup_string(setup, "pcap"), &error_fatal);
     }
     m->ethernet = rtl8196e_switch_create(json, m->timeline.link, m->pcap,
                                          source(m, IRQ_SWITCH), &error_fatal);
-    sysctl = sysbus_create_simple(TYPE_RTL8196E_SYSCTL, SYSCTL_BASE, NULL);
-    sysbus_mmio_map(SYS_BUS_DEVICE(sysctl), 1, DRAM_CONTROLLER_BASE);
-    qdev_connect_gpio_out(sysctl, 0, qdev_get_gpio_in(m->ethernet, 0));
+    m->sysctl = sysbus_create_simple(TYPE_RTL8196E_SYSCTL, SYSCTL_BASE, NULL);
+    sysbus_mmio_map(SYS_BUS_DEVICE(m->sysctl), 1, DRAM_CONTROLLER_BASE);
+    qdev_connect_gpio_out(m->sysctl, 0, qdev_get_gpio_in(m->ethernet, 0));
 }
 
 static void rtl8196e_init(MachineState *machine)
@@ -333,7 +356,6 @@ static void rtl8196e_init(MachineState *machine)
 
     m->setup = setup = setup_read(m->setup_path, &json);
     m->random = setup_int(setup, "seed", 0, INT64_MAX);
-    m->powering_on = true;
     create_cpu(m, setup);
     create_memory(m, setup, json);
     create_timeline(m, setup);
@@ -375,6 +397,7 @@ static void rtl8196e_class_init(ObjectClass *oc, void *data)
 
     mc->desc = "Realtek RTL8196E (Lidl Silvercrest Zigbee gateway)";
     mc->init = rtl8196e_init;
+    mc->reset = rtl8196e_first_reset;
     mc->is_default = true;
     mc->default_cpu_type = TYPE_RLX_CPU;
     object_class_property_add_str(oc, "setup", NULL, rtl8196e_set_setup);

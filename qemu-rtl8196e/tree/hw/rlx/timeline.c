@@ -35,6 +35,14 @@ static uint64_t cycle_at(const Timeline *t, int64_t ns)
     return DIV_ROUND_UP((uint64_t)ns * t->cpu_mhz, NS_PER_US);
 }
 
+bool timeline_resume(Timeline *t)
+{
+    t->stop_ns = t->clock.ns;
+    t->clock.timers_changed = true;
+    return t->clock.ns >= 0 && t->clock.ns <= cpu_time(t) &&
+           t->env->cycles <= cycle_at(t, TIMELINE_MAX_NS);
+}
+
 static int64_t next_timer(Timeline *t)
 {
     if (t->clock.timers_changed) {
@@ -88,9 +96,11 @@ static void take_pause(Timeline *t)
     }
 }
 
+/* A resumed machine may be ahead of the other, and can always stay paused. */
 static bool may_reach(const Timeline *t, int64_t ns)
 {
-    return ns < horizon(t) || (ns == stop_time(t) && ns == horizon(t));
+    return ns < horizon(t) ||
+           (ns == stop_time(t) && ns <= MAX(horizon(t), t->clock.ns));
 }
 
 /* The next instant at which something happens, up to @limit_ns. */
@@ -155,12 +165,13 @@ void timeline_catch_up(Timeline *t)
     }
 }
 
+/* Each cycle is finished whole, so any pause in here resumes as a catch-up. */
 void timeline_sleep(Timeline *t)
 {
     while (!rlx_interrupt_requested(t->env) && !t->reset_requested) {
         step(t, INT64_MAX, true);
+        timeline_catch_up(t);
     }
-    timeline_catch_up(t);
 }
 
 void timeline_set_deadline(Timeline *t)

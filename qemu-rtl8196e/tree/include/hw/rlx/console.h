@@ -17,9 +17,15 @@ OBJECT_DECLARE_SIMPLE_TYPE(RlxConsole, RLX_CONSOLE)
 
 RlxConsole *rlx_console_new(Timeline *timeline);
 void rlx_console_type(RlxConsole *console, const GByteArray *bytes);
+/* Half a line would confuse the shell of the next boot. */
+void rlx_console_drop_input(RlxConsole *console);
 /* Pauses when the output ends with one of these GByteArrays. Takes them. */
 void rlx_console_watch(RlxConsole *console, GPtrArray *strings);
 /* The output since the last call. The caller frees it. */
 GByteArray *rlx_console_take_output(RlxConsole *console);
+
+/* At a pause, when the output has been taken. */
+QDict *rlx_console_save(RlxConsole *console);
+void rlx_console_restore(RlxConsole *console, QDict *saved);
 
 #endif

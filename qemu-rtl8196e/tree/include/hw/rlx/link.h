@@ -13,7 +13,14 @@
 
 typedef struct Link Link;
 
-Link *link_open(const char *path, int side, int64_t delay_ns, Error **errp);
+/* A frame that would arrive before @plugged_ns is lost. */
+Link *link_open(const char *path, int side, int64_t delay_ns,
+                int64_t plugged_ns, Error **errp);
+
+/* This side's frames in flight, while both machines are paused. */
+QDict *link_save(const Link *link);
+/* @saved is NULL for a machine that was alone. */
+void link_restore(Link *link, QDict *saved, int64_t now_ns);
 
 /* Both machines call these, as they resume and as they pause. */
 void link_begin_run(Link *link);

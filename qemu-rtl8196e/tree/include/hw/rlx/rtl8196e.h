@@ -31,6 +31,7 @@ struct Rtl8196eMachine {
     DeviceState *ethernet;
     DeviceState *gpio;
     DeviceState *flash;
+    DeviceState *sysctl;
     Timeline timeline;
     RlxConsole *console;
     FILE *control;
@@ -39,8 +40,15 @@ struct Rtl8196eMachine {
 
     QDict *setup;
     uint64_t random;
+    uint64_t dram_pattern;      /* what random was as DRAM was last filled */
     bool powering_on;           /* the next reset is a cold one */
     uint32_t resets;
+
+    GArray *sections;           /* what a snapshot holds */
+    GMappedFile *resumed;
+    bool resuming_access;
+    uint64_t resumed_cycles;
+    uint64_t resumed_stall_cycles;
 };
 
 /* Each reads its part of the set-up and adds its requests. */

@@ -33,6 +33,11 @@ typedef struct Timeline {
 /* The machine starts paused. */
 void timeline_init(Timeline *t, CPURlxState *env, uint32_t cpu_mhz, Link *link,
                    TimelinePause *pause, void *pause_opaque);
+/*
+ * Makes the machine start paused at the time that a snapshot has set. Returns
+ * false if the CPU's cycles cannot belong to that time.
+ */
+bool timeline_resume(Timeline *t);
 
 /* The calls below run on the vCPU thread, under the BQL. */
 

@@ -116,7 +116,7 @@ def test_boothold_stops_in_the_loader_which_flashes_and_boots_a_new_kernel(
         *("run", *words(old), *shortcuts, "--peer-add", f"{release['--kernel']}:/tmp/kernel"),
         *("--exec", "uname -v", "--exec", "boothold && reboot", "--loader-exec", ""),
         *("--peer-exec", f"tftp -p -l /tmp/kernel {LOADER}", "--exec", "uname -v"),
-        *("--peer-exec", "ping -c 1 board", "--coherency", "warn"),
+        *("--peer-exec", "ping -c 1 board"),
     ).passed()
     before, after = (
         each["output"] for each in ended.result["commands"] if "uname" in each["command"]

@@ -4,7 +4,7 @@ target_include_directories(replay PUBLIC include)
 # Of these two it needs the headers alone.
 target_link_libraries(replay PUBLIC cache trace)
 
-if(BUILD_TESTING AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tests/replay_test.cpp)
+if(BUILD_TESTING)
     find_package(GTest REQUIRED)
     add_executable(replay_test tests/replay_test.cpp)
     target_link_libraries(replay_test PRIVATE replay GTest::gtest_main)

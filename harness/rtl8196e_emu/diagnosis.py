@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""The end of a run: what the checker, the watches and the faults have to say about it."""
+"""The end of a run: what the checks, the watches and the faults have to say about it."""
 
 from dataclasses import replace
 
@@ -8,9 +8,12 @@ from .coherency.policy import Policy
 from .coherency.report import format_findings, headline
 from .coherency.watches import format_watch
 from .errors import Status
+from .notices import read_notices
 from .result import Failure, Result
 from .session import Session
 from .terminal import counted
+
+_FULL_REPORTS = 3
 
 
 def diagnose(session: Session, policy: Policy, result: Result) -> None:
@@ -22,8 +25,29 @@ def diagnose(session: Session, policy: Policy, result: Result) -> None:
     result.watches = session.watches()
     for watch in result.watches:
         terminal.show(format_watch(watch))
+    _judge_notices(session, policy, result)
     if policy.mode != "off":
         _judge_findings(session, policy, result)
+
+
+def _judge_notices(session: Session, policy: Policy, result: Result) -> None:
+    notices = read_notices(session.testbed.board.machine, session.symbols)
+    result.unknown_registers = notices.unknown_registers
+    result.load_delay_violations = violations = notices.load_delays
+    for register in notices.unknown_registers:
+        terminal.tell(f"note: {register}")
+    for number, violation in enumerate(violations):
+        terminal.tell(str(violation) if number < _FULL_REPORTS else f"Also: {violation.headline}")
+    for dropped, what in (
+        (notices.unknown_registers_dropped, "further unknown registers"),
+        (notices.load_delays_dropped, "further load delay slots"),
+    ):
+        if dropped:
+            terminal.tell(f"warning: {counted(dropped, 'use')} of {what} went unlisted")
+    if violations and policy.fails_on_load_delay:
+        message = f"{violations[0].headline}, which fails on the chip (see --load-delay)"
+        terminal.tell_error(message)
+        result.fail(Status.FAILED, Failure(message))
 
 
 def _judge_findings(session: Session, policy: Policy, result: Result) -> None:

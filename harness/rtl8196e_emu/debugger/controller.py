@@ -59,11 +59,19 @@ class Controller:
         # The PC and sp at which a step goes on after an interrupt.
         self._step_return: tuple[int, int] | None = None
         target.machine.on_event = self._on_event
-        self._arm()
+        with target.off_the_record():
+            self._arm()
 
     def stop_at(self, cycle: int) -> None:
         self.pending_cycle = cycle
-        self.due_ns = max(0, self._first_ns_of(cycle) - _APPROACH_NS)
+        ns = self._first_ns_of(cycle)
+        with self._target.off_the_record():
+            # A resumed board starts late, and cannot be paused before then.
+            now_ns = self._first_ns_of(self._target.registers()["cycle"])
+            self._is_approaching = ns - _APPROACH_NS <= now_ns
+            due_ns = ns if self._is_approaching else ns - _APPROACH_NS
+            self.due_ns = due_ns if due_ns > now_ns else None
+            self._arm()
 
     def ring(self) -> None:
         if self.pending_cycle is not None and not self._is_approaching:
@@ -86,7 +94,8 @@ class Controller:
             )
         except HangupError:
             self._let_go()
-            self._arm()
+            with self._target.off_the_record():
+                self._arm()
             return
         self._is_interrupted |= wanted
         if self._is_interrupted:
@@ -113,10 +122,11 @@ class Controller:
 
     def _stop_if_asleep(self) -> None:
         """A CPU that sleeps comes to no instruction, and so is held in the pause."""
-        registers = self._target.registers()
-        if registers["sleeping"] and (stop := self._requested_stop(registers["cycle"])):
-            self._hold(stop)
-        self._arm()
+        with self._target.off_the_record():
+            registers = self._target.registers()
+            if registers["sleeping"] and (stop := self._requested_stop(registers["cycle"])):
+                self._hold(stop)
+            self._arm()
 
     def _on_event(self, event: dict[str, Any]) -> Mapping[str, object]:
         if stop := self._stop_for(event):
@@ -173,6 +183,7 @@ class Controller:
     def _serve(self, stop: Stop) -> Action:
         while True:
             if not self._stub:
+                self._listener.open()
                 if not self._listener.has_caller():
                     cycle = self._target.registers()["cycle"]
                     self._announce(f"Waiting for gdb on {self._listener.address}, at cycle {cycle}")

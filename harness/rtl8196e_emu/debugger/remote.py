@@ -5,6 +5,7 @@ import contextlib
 import re
 import select
 import socket
+from collections.abc import Iterator
 
 from ..errors import InputError
 
@@ -74,21 +75,37 @@ class Connection:
 
 
 class Listener:
-    """With port 0, the host chooses one."""
+    """Refuses callers until `open`, and gdb tries again by itself. Port 0 is any free one."""
 
     def __init__(self, port: int) -> None:
-        try:
-            self._socket = socket.create_server((HOST, port))
-        except OSError as error:
-            cause = (error.strerror or str(error)).partition(" (")[0]
-            raise InputError(f"--gdb {port}: cannot listen on {HOST}: {cause}") from error
+        self._port = port
+        self._is_open = False
+        self._socket = socket.socket()
+        self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, True)
+        with self._as_bad_input():
+            self._socket.bind((HOST, port))
         self.address = f"{HOST}:{self._socket.getsockname()[1]}"
+
+    def open(self) -> None:
+        with self._as_bad_input():
+            self._socket.listen()
+        self._is_open = True
 
     def close(self) -> None:
         self._socket.close()
 
     def has_caller(self) -> bool:
-        return bool(select.select([self._socket], [], [], 0)[0])
+        return self._is_open and bool(select.select([self._socket], [], [], 0)[0])
 
     def accept(self) -> Connection:
         return Connection(self._socket.accept()[0])
+
+    @contextlib.contextmanager
+    def _as_bad_input(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.close()
+            raise InputError(
+                f"--gdb {self._port}: cannot listen on {HOST}: {error.strerror}"
+            ) from error

@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The stopped board as a debugger sees it. Nothing here takes guest time or fills a line."""
 
-from collections.abc import Iterable, Mapping
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -37,6 +38,15 @@ class Target:
     def __init__(self, machine: Machine) -> None:
         self.machine = machine
         self.was_changed = False
+
+    @contextlib.contextmanager
+    def off_the_record(self) -> Iterator[None]:
+        """Keep requests out of what a snapshot records of the harness's work, or replays."""
+        intercept, self.machine.intercept = self.machine.intercept, None
+        try:
+            yield
+        finally:
+            self.machine.intercept = intercept
 
     def registers(self, changes: Mapping[str, int] | None = None) -> dict[str, int]:
         """Also gives `cycle`, the call `stack`, and whether the CPU is `sleeping`."""

@@ -13,6 +13,8 @@ from elftools.elf.elffile import ELFFile
 
 from .build.finishing import users_paths
 
+_CODE_TAGS = ("DW_TAG_subprogram", "DW_TAG_lexical_block", "DW_TAG_inlined_subroutine")
+
 
 @dataclass(frozen=True)
 class SourceFrame:
@@ -91,7 +93,7 @@ class _Unit:
         """Outer calls come before the calls inside them."""
         return [
             (list(self._spans(die)), die)
-            for die in self._unit.iter_DIEs()
+            for die in _code_below(self._unit.get_top_DIE())
             if die.tag == "DW_TAG_inlined_subroutine"
         ]
 
@@ -119,6 +121,14 @@ class _Unit:
         folder = folders[entry.dir_index - first] if entry.dir_index else b""
         path = posixpath.normpath(posixpath.join(folder, entry.name)).decode(errors="replace")
         return self._users_path(path)
+
+
+def _code_below(parent: Any) -> Iterator[Any]:
+    """Skips the members of types, which are most of a unit with full debug information."""
+    for die in parent.iter_children():
+        if die.tag in _CODE_TAGS:
+            yield die
+            yield from _code_below(die)
 
 
 def _name_of(die: Any) -> str:

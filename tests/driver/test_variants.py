@@ -135,3 +135,10 @@ def test_lockdep_runs_on_the_board_and_finds_nothing_in_our_driver(emulator, tmp
     assert int(re.search(r"direct dependencies: +(\d+)", report)[1]) > 100
     assert re.search(r"debug_locks: +1\n", report)
     assert report.endswith("\n0\n")
+
+
+@pytest.mark.full
+def test_an_option_may_need_a_part_of_linux_that_is_not_unpacked_at_first(tmp_path):
+    fragment = written(tmp_path / "misc.config", "CONFIG_DUMMY_IRQ=y\n")
+    kernel = ensure_built(KernelVariant(kconfig=(fragment,))).kernel
+    assert Symbols.load(kernel).named("dummy_irq_init")

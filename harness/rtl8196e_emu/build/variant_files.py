@@ -23,7 +23,7 @@ _MAX_BYTES = 64 << 20
 _PATCH = ("patch", "--strip=1", "--batch", "--forward", "--fuzz=0", "--no-backup-if-mismatch")
 _PATCHED_FILE = re.compile(rb"^(?:--- |\+\+\+ |diff --git )[^/\s]+/(\S+)", re.MULTILINE)
 _SETTING = re.compile(r'(CONFIG_\w+)\s*=\s*([ynm]|-?\d+|0[xX][\da-fA-F]+|"(?:[^"\\]|\\.)*")', re.A)
-_UNSET = re.compile(r"#\s*(CONFIG_\w+)\s+is not set", re.ASCII)
+_UNSET = re.compile(r"#\s*(CONFIG_[A-Za-z0-9_]+)\s+is\s+not\s+set")
 _FUNCTION = re.compile(r"[A-Za-z_][\w.]*", re.ASCII)
 _IMEM_HEADING = re.compile(r"# I-MEM list, version (\d+)")
 _IMEM_VERSION = "1"

@@ -22,9 +22,11 @@ CACHES = (
 )
 
 
-@pytest.fixture(params=[build_random_program, build_random_mips16], ids=["mips1", "mips16"])
-def program(request, seed, tmp_path):
-    return request.param(seed, tmp_path)
+@pytest.fixture
+def program(seed, tmp_path):
+    """Six seeds of each in turn, which is as long as the tests' other choices take to repeat."""
+    build = build_random_mips16 if seed // 6 % 2 else build_random_program
+    return build(seed, tmp_path)
 
 
 @pytest.fixture
@@ -45,7 +47,7 @@ def differences(board, expected):
     ][:8]
 
 
-@with_seeds(quick=6, full=100)
+@with_seeds(quick=12, full=144)
 def test_results_are_those_of_stock_qemu(start, seed, program, expected):
     runs = [(segment, "cycle") for segment in SEGMENTS] + [(SEGMENTS[seed % 4], "ideal")]
     for segment, timing in runs:
@@ -53,7 +55,7 @@ def test_results_are_those_of_stock_qemu(start, seed, program, expected):
         assert differences(board.finish(), expected) == [], f"at {segment:#x}, {timing} timing"
 
 
-@with_seeds(quick=6, full=100)
+@with_seeds(quick=12, full=144)
 def test_engines_and_pauses_change_nothing(start, seed, program, expected):
     chance = random.Random(seed)
     timing = "ideal" if seed % 6 == 5 else "cycle"

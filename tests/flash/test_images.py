@@ -22,6 +22,7 @@ from rtl8196e_emu.flash.layout import ROOTFS, USERDATA
 from rtl8196e_emu.kernel_image import KernelImage, Segment, load_kernel
 from rtl8196e_emu.machine import Machine, Setup
 from rtl8196e_emu.parameters import catalogue
+from rtl8196e_emu.symbols import Symbols
 
 MIB = 1 << 20
 CODE = bytes.fromhex("3c088000 25080010") * 32
@@ -337,3 +338,29 @@ def test_a_fuzzed_image_is_refused_or_makes_a_whole_flash(good, file, wrap, opti
             assert len(contents.flash) == 16 * MIB
             refusals -= 1
     assert refusals > 0
+
+
+@pytest.fixture
+def small_elf(file, tmp_path):
+    source = file(b".globl __start\n__start: b __start\n.data\nword: .word 1\n", "small.s")
+    flags = ("-nostdlib", "-static", "-Wl,--omagic,--build-id=none,-Ttext-segment=0x80001000")
+    programs.run("mips-linux-gnu-gcc", *flags, source, "-o", tmp_path / "small.elf")
+    return (tmp_path / "small.elf").read_bytes()
+
+
+@pytest.mark.parametrize("rounds", [150, pytest.param(3000, marks=pytest.mark.full)])
+def test_a_fuzzed_elf_file_is_refused_or_read(small_elf, file, rounds):
+    chance = random.Random(rounds)
+    readers = (load_kernel, Symbols.load, lambda path: Addition.parse("--add", f"{path}:/x"))
+    refusals = 0
+    for _ in range(rounds):
+        # Its section headers are at its end.
+        data = chance.choice([mutated(small_elf, chance), mutated(small_elf[::-1], chance)[::-1]])
+        path = file(data)
+        path.chmod(0o755)
+        for read in readers:
+            try:
+                read(path)
+            except InputError:
+                refusals += 1
+    assert 0 < refusals < len(readers) * rounds

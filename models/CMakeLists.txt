@@ -28,6 +28,6 @@ add_subdirectory(trace)
 add_subdirectory(replay)
 
 add_library(rtl8196e-models STATIC
-    bridge/fetch_log.cpp bridge/memory.cpp bridge/switch.cpp bridge/trace.cpp)
+    bridge/fetch_log.cpp bridge/memory.cpp bridge/shortcuts.cpp bridge/switch.cpp bridge/trace.cpp)
 target_include_directories(rtl8196e-models PUBLIC bridge)
 target_link_libraries(rtl8196e-models PUBLIC archive cache replay switch_dma trace)

@@ -41,6 +41,44 @@ RtlMemoIndex rtl_memory_fetch_memo_index(void);
 void rtl_memory_unmap_page(uint32_t virtual_page);
 void rtl_memory_unmap_all(void);
 
+/* A site names an instruction: its address, and how many stand before it in its block. */
+static inline uint32_t rtl_site_pc(uint64_t site) {
+    return (uint32_t)site;
+}
+static inline uint32_t rtl_site_before(uint64_t site) {
+    return (uint8_t)(site >> 32);
+}
+
+typedef enum RtlMissKind {
+    RTL_MISS_FETCH,
+    RTL_MISS_LOAD_1,
+    RTL_MISS_LOAD_2,
+    RTL_MISS_LOAD_4,
+    RTL_MISS_LOAD_LEFT,
+    RTL_MISS_LOAD_RIGHT,
+    RTL_MISS_STORE_1,
+    RTL_MISS_STORE_2,
+    RTL_MISS_STORE_4,
+    RTL_MISS_KINDS,
+} RtlMissKind;
+
+/* Serves an access whose memo has failed, and returns what the memo would have given. */
+typedef void* RtlMiss(void* cpu, uint64_t site, uint32_t address, uint32_t value);
+
+typedef struct RtlCore {
+    uint64_t* cycles; /* at the start of the running block */
+    uint64_t* stall_cycles;
+    const uint32_t* stack;
+    bool profiled;
+    RtlMiss* general_paths[RTL_MISS_KINDS]; /* they may longjmp */
+} RtlCore;
+
+void rtl_memory_attach_core(const RtlCore* core);
+/* It takes a shortcut where it can (cache/shortcuts.h), and otherwise jumps to the general path. */
+RtlMiss* rtl_memory_miss_handler(RtlMissKind kind, bool user);
+/* What a handler returns for a store that it has done itself. */
+void* rtl_memory_nowhere(void);
+
 /* These three do nothing, and return a negative number or false, at a device's address. */
 int64_t rtl_memory_load(RtlOrigin* origin, uint32_t virtual_address, uint32_t address,
                         uint32_t size, uint32_t page_flags);
@@ -92,6 +130,8 @@ uint32_t rtl_trace_exception_return(uint32_t sp);
 const char* rtl_trace_describe(uint32_t stack);
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times);
+/* The same, once, for a translation block. */
+void rtl_profile_block(uint32_t stack, uint32_t pc, uint32_t instructions);
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles);
 /* JSON of all that was counted since the last call. The first call starts the counting. */
 const char* rtl_profile_take(void);

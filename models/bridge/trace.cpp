@@ -1,17 +1,19 @@
 // SPDX-License-Identifier: MIT
 #include <nlohmann/json.hpp>
 
-#include "fetch_log.h"
+#include "chip.h"
 #include "keep.h"
+#include "profile_counter.h"
 #include "rtl8196e-models.h"
 #include "saved_state.h"
-#include "stall_source.h"
 #include "trace/call_tracker.h"
 #include "trace/profile.h"
 
 namespace {
 
 using rtl8196e::bridge::keep;
+using rtl8196e::bridge::profile;
+using rtl8196e::bridge::ProfileCounter;
 using rtl8196e::trace::CallTracker;
 using rtl8196e::trace::CallTree;
 using rtl8196e::trace::Context;
@@ -27,7 +29,6 @@ enum : uint8_t { kMultiplyDivide = rtl8196e::kCauseNames.size(), kIdle, kWriteBa
 
 // Never destroyed: the process may exit while its CPU thread is inside a call.
 CallTracker* calls;
-Profile* profile;  // Null until it is first taken.
 
 class StallCounter : public rtl8196e::StallObserver {
     void stalled(const RtlOrigin& origin, rtl8196e::Cause cause, uint64_t cycles) override {
@@ -38,7 +39,7 @@ class StallCounter : public rtl8196e::StallObserver {
 
     void code_line_filled(const RtlOrigin& origin, uint32_t line, uint32_t evicted,
                           uint64_t cycles) override {
-        rtl8196e::bridge::note_fill(origin.pc, line, evicted, cycles);
+        ProfileCounter::code_line_filled(origin, line, evicted, cycles);
     }
 
     void line_written_back(const RtlOrigin& origin) override {
@@ -51,7 +52,7 @@ void start_profile() {
     causes.insert(causes.end(), {"multiply_divide", "idle", "write_back"});
     profile = new Profile(causes);
     static StallCounter counter;
-    rtl8196e::bridge::observe_stalls(counter);
+    rtl8196e::bridge::memory().observe_stalls(&counter);
 }
 
 uint32_t entered(uint32_t stack) {
@@ -117,6 +118,14 @@ void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int tim
         if (times > 0) {
             rtl8196e::bridge::note_run(pc, (pc % 2 != 0 ? 2 : 4) * instructions);
         }
+    }
+}
+
+void rtl_profile_block(uint32_t stack, uint32_t pc, uint32_t instructions) {
+    if (profile != nullptr && rtl8196e::bridge::fetch_recorder == nullptr) {
+        profile->run_block(stack, pc, instructions);
+    } else {
+        rtl_profile_run(stack, pc, instructions, 1);
     }
 }
 

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "cache/data_cache.h"
 
+#include <utility>
+
 namespace rtl8196e {
 
 DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, Stalls& stalls,
@@ -12,7 +14,13 @@ DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, St
       stalls_(stalls),
       memos_(memos),
       icache_(icache),
-      adversary_(parameters, array_) {}
+      adversary_(parameters, array_) {
+    auto* next = reinterpret_cast<uint8_t*>(planes_.data());
+    for (DataLine& line : array_.lines()) {
+        line.length = array_.line_bytes();
+        line.data = std::exchange(next, next + line.length);
+    }
+}
 
 [[gnu::flatten]] uint32_t DataCache::load(RtlOrigin& origin, const Access& access) {
     if ((access.page_flags & RTL_CACHED) == 0) {
@@ -59,11 +67,11 @@ DataCache::DataCache(const MemoryParameters& parameters, Dram dram, Bus& bus, St
         store_to_dram(origin, access, value, Cause::kWriteBuffer);
         return;
     }
-    write_big_endian(&line->dirty[offset], access.size, UINT32_MAX);
+    write_big_endian(&line->dirty()[offset], access.size, UINT32_MAX);
     if (checker_ != nullptr) {
-        line->store_pc[offset / 4] = origin.pc;
-        line->store_stack[offset / 4] = origin.stack;
-        line->store_cycle[offset / 4] = origin.cycle;
+        line->store_pc()[offset / 4] = origin.pc;
+        line->store_stack()[offset / 4] = origin.stack;
+        line->store_cycle()[offset / 4] = origin.cycle;
     }
 }
 
@@ -114,7 +122,9 @@ void DataCache::operate_on_all(RtlOrigin& origin, unsigned operation) {
 
 void DataCache::reset() {
     for (DataLine& line : array_.lines()) {
-        line = {};
+        line.overtaken = false;
+        line.clean();
+        CacheArray<DataLine>::drop(line);
     }
     memos_.drop_all();
 }
@@ -127,7 +137,7 @@ DataLine& DataCache::fill(RtlOrigin& origin, uint32_t address) {
     stalls_.wait(origin, Cause::kDataMiss, bus_.read(origin.cycle, address, array_.line_bytes()));
     evict(origin, line);
     line.address = address;
-    copy_line(line.data.data(), dram_.bytes + address, array_.line_bytes());
+    copy_line(line.data, dram_.bytes + address, array_.line_bytes());
     if (checker_ != nullptr) {
         checker_->filled(origin, address);
     }
@@ -167,8 +177,8 @@ void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
         return;
     }
     icache_.before_write(line.address);
-    copy_line(dram_.bytes + line.address, line.data.data(), array_.line_bytes());
-    line.dirty = {};
+    copy_line(dram_.bytes + line.address, line.data, array_.line_bytes());
+    line.clean();
     ++write_backs_;
     if (checker_ != nullptr && (flags(line.address) & checker::kRingWords) != 0) {
         checker_->ring_words_written(origin, line.address, array_.line_bytes());
@@ -185,7 +195,7 @@ void DataCache::operate(RtlOrigin& origin, DataLine& line, unsigned operation, C
     }
     if ((operation & RTL_INVALIDATE) != 0) {
         memos_.drop(line.address);
-        line.dirty = {};
+        line.clean();
         CacheArray<DataLine>::drop(line);
     }
 }

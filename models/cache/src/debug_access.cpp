@@ -40,8 +40,7 @@ nlohmann::json MemorySystem::describe_line(uint32_t address) {
         copies["dram"] = to_hex(dram_.bytes + first, length);
     }
     if (const DataLine* line = dcache_.array().find(first)) {
-        copies["dcache"] = {{"data", to_hex(line->data.data(), length)},
-                            {"dirty", line->dirty_mask()}};
+        copies["dcache"] = {{"data", to_hex(line->data, length)}, {"dirty", line->dirty_mask()}};
     }
     if (icache_.holds(address)) {
         // The I-cache's lines may be the shorter ones.

@@ -21,12 +21,4 @@ DramTiming::DramTiming(const DramParameters& parameters, uint32_t cpu_mhz, uint3
     state_.next_refresh = refresh_interval_;
 }
 
-// Only the last refresh that was due can still be under way. It leaves every bank closed.
-Ticks DramTiming::refresh(Ticks at) {
-    const Ticks began = at - at % refresh_interval_;
-    state_.next_refresh = began + refresh_interval_;
-    state_.banks.fill({});
-    return std::max(at, began + refresh_);
-}
-
 }  // namespace rtl8196e

@@ -8,8 +8,10 @@ namespace rtl8196e {
 
 InstructionCache::InstructionCache(const CacheGeometry& geometry, Dram dram, Bus& bus,
                                    Stalls& stalls, RtlMemos& memos, TranslatedCode& translated)
-    : array_(geometry),
-      bytes_(array_.lines().size()),
+    : ways_(geometry.ways),
+      sets_(geometry.sets()),
+      line_bytes_(geometry.line_bytes),
+      bytes_(dram.size / kPageBytes),
       fills_(dram.size / kPageBytes),
       dram_(dram),
       bus_(bus),
@@ -19,23 +21,43 @@ InstructionCache::InstructionCache(const CacheGeometry& geometry, Dram dram, Bus
     invalidate();
 }
 
+InstructionCache::Fetch InstructionCache::fetch(RtlOrigin& origin, uint32_t address) {
+    const uint32_t line = address & -line_bytes_;
+    uint32_t displaced = line;
+    for (uint32_t way = 0; way < ways_; ++way) {
+        std::swap(displaced, memos_.fetch[way * sets_ + set_of(line)]);
+        if (displaced == line) {
+            return Fetch::kHit;
+        }
+    }
+    const uint64_t filled = bus_.fetch(origin.cycle, line, line_bytes_);
+    if (stalls_.observer != nullptr) {
+        stalls_.observer->code_line_filled(origin, line, displaced, filled - origin.cycle);
+    }
+    stalls_.wait(origin, Cause::kFetchMiss, filled);
+    return is_settled(line) ? Fetch::kFilled : take_bytes(line);
+}
+
+bool InstructionCache::holds(uint32_t address) const {
+    for (uint32_t way = 0; way < ways_; ++way) {
+        if (memos_.fetch[way * sets_ + set_of(address)] == (address & -line_bytes_)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const uint8_t* InstructionCache::peek(uint32_t address) {
-    const Line* line = is_settled(address) ? nullptr : array_.find(address);
-    return line != nullptr ? bytes_of(*line) + array_.offset(address) : dram_.bytes + address;
+    return !is_settled(address) && holds(address) ? bytes_of(address) : dram_.bytes + address;
 }
 
 void InstructionCache::poke(uint32_t address, uint8_t value) {
     before_write(address);
-    if (const Line* line = array_.find(address)) {
-        bytes_of(*line)[array_.offset(address)] = value;
-    }
+    *bytes_of(address) = value;
 }
 
 void InstructionCache::invalidate() {
-    for (Line& line : array_.lines()) {
-        CacheArray<Line>::drop(line);
-    }
-    std::fill(std::begin(memos_.fetch), std::end(memos_.fetch), kNoLine);
+    std::fill_n(memos_.fetch, ways_ * sets_, kNoLine);
 }
 
 void InstructionCache::reset() {
@@ -43,22 +65,28 @@ void InstructionCache::reset() {
     std::fill(fills_.begin(), fills_.end(), 0);
 }
 
-InstructionCache::Fetch InstructionCache::take_bytes(const Line& line) {
-    copy_line(bytes_of(line), dram_.bytes + line.address, array_.line_bytes());
-    const bool changed =
-        translated_.discard_if_changed(line.address, bytes_of(line), array_.line_bytes());
-    uint8_t& fills = fills_[line.address / kPageBytes];
-    if (++fills == kSettled && !can_settle(line.address & ~(kPageBytes - 1))) {
+uint8_t* InstructionCache::bytes_of(uint32_t address) {
+    std::unique_ptr<Page>& page = bytes_[address / kPageBytes];
+    if (!page) {
+        page = std::make_unique<Page>();
+    }
+    return &(*page)[address % kPageBytes];
+}
+
+InstructionCache::Fetch InstructionCache::take_bytes(uint32_t line) {
+    uint8_t* bytes = bytes_of(line);
+    copy_line(bytes, dram_.bytes + line, line_bytes_);
+    const bool changed = translated_.discard_if_changed(line, bytes, line_bytes_);
+    uint8_t& fills = fills_[line / kPageBytes];
+    if (++fills == kSettled && !can_settle(line & -kPageBytes)) {
         fills = 0;
     }
     return changed ? Fetch::kFilledOverTranslation : Fetch::kFilled;
 }
 
 bool InstructionCache::can_settle(uint32_t page) {
-    for (uint32_t address = page; address < page + kPageBytes; address += array_.line_bytes()) {
-        const Line* line = array_.find(address);
-        if (line != nullptr &&
-            std::memcmp(bytes_of(*line), dram_.bytes + address, array_.line_bytes()) != 0) {
+    for (uint32_t line = page; line < page + kPageBytes; line += line_bytes_) {
+        if (holds(line) && std::memcmp(bytes_of(line), dram_.bytes + line, line_bytes_) != 0) {
             return false;
         }
     }
@@ -66,12 +94,8 @@ bool InstructionCache::can_settle(uint32_t page) {
 }
 
 void InstructionCache::unsettle(uint32_t address) {
-    const uint32_t page = address & ~(kPageBytes - 1);
-    for (address = page; address < page + kPageBytes; address += array_.line_bytes()) {
-        if (const Line* line = array_.find(address)) {
-            copy_line(bytes_of(*line), dram_.bytes + address, array_.line_bytes());
-        }
-    }
+    const uint32_t page = address & -kPageBytes;
+    std::memcpy(bytes_of(page), dram_.bytes + page, kPageBytes);
     fills_[page / kPageBytes] = 0;
 }
 

@@ -22,6 +22,7 @@ MemoTable::MemoTable(RtlMemos& memos, const MemoryParameters& parameters)
 }
 
 void MemoTable::drop_page(uint32_t virtual_page) {
+    page(virtual_page) = kNoPage;
     if (index_.shift == RTL_PAGE_BITS) {
         drop(virtual_page);
         return;
@@ -34,9 +35,9 @@ void MemoTable::drop_page(uint32_t virtual_page) {
 }
 
 void MemoTable::drop_mapped() {
-    constexpr uint32_t kUnmappedBytes = 0x40000000;  // kseg0 and kseg1
+    drop_mapped_pages();
     for (RtlDataMemo& memo : memos_.data) {
-        if (tag_of(memo) - kKernelSpace >= kUnmappedBytes) {
+        if (is_mapped(tag_of(memo))) {
             memo = kEmpty;
         }
     }
@@ -44,6 +45,20 @@ void MemoTable::drop_mapped() {
 
 void MemoTable::drop_all() {
     std::fill(std::begin(memos_.data), std::end(memos_.data), kEmpty);
+    pages_.fill(kNoPage);
+}
+
+void MemoTable::note_mapped_page(uint32_t virtual_page) {
+    if (mapped_count_ == kMaxMapped) {
+        drop_mapped_pages();
+    }
+    mapped_pages_[mapped_count_++] = virtual_page;
+}
+
+void MemoTable::drop_mapped_pages() {
+    for (; mapped_count_ > 0; --mapped_count_) {
+        page(mapped_pages_[mapped_count_ - 1]) = kNoPage;
+    }
 }
 
 }  // namespace rtl8196e

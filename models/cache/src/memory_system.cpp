@@ -10,11 +10,19 @@ namespace {
 
 constexpr uint32_t kPageBytes = TranslatedCode::kPageBytes;
 
+bool is_as_on_chip(const MemoryParameters& parameters) {
+    return !parameters.ideal && parameters.icache == kChipIcache &&
+           parameters.dcache == kChipDcache && !parameters.write_allocate &&
+           !parameters.write_through && parameters.early_eviction == 0 &&
+           parameters.late_eviction == 0;
+}
+
 }  // namespace
 
 MemorySystem::MemorySystem(const MemoryParameters& parameters, Dram dram, RtlMemos& memos,
                            TranslatedCode::Discard discard_translations)
     : ideal_(parameters.ideal),
+      has_shortcuts_(is_as_on_chip(parameters)),
       dram_(dram),
       bus_(parameters, dram.size),
       memos_(memos, parameters),
@@ -22,9 +30,8 @@ MemorySystem::MemorySystem(const MemoryParameters& parameters, Dram dram, RtlMem
       icache_(parameters.icache, dram, bus_, stalls_, memos, translated_),
       dcache_(parameters, dram, bus_, stalls_, memos_, icache_) {
     if (parameters.coherency) {
-        checker_ = std::make_unique<checker::Checker>(parameters, dram, dcache_.array(), memos_,
-                                                      translated_);
-        dcache_.set_checker(checker_.get());
+        checker_.emplace(parameters, dram, dcache_.array(), memos_, translated_);
+        dcache_.set_checker(checker());
     }
 }
 
@@ -53,7 +60,7 @@ uint32_t MemorySystem::load_past_cache(const Access& access) {
     if (dmem_.holds(access.address)) {
         return read_big_endian(dmem_.at(access.address), access.size);
     }
-    grant_page(access);
+    grant_without_caches(access);
     return read_big_endian(dram_.bytes + access.address, access.size);
 }
 
@@ -64,7 +71,7 @@ void MemorySystem::store_past_cache(const Access& access, uint32_t value) {
     }
     write_big_endian(dram_.bytes + access.address, access.size, value);
     written_without_caches(access.address, access.size);
-    grant_page(access);
+    grant_without_caches(access);
 }
 
 void MemorySystem::wait_for_device(RtlOrigin& origin, bool flash) {
@@ -188,7 +195,7 @@ nlohmann::json MemorySystem::report() const {
     return report;
 }
 
-void MemorySystem::grant_page(const Access& access) {
+void MemorySystem::grant_without_caches(const Access& access) {
     if (!dmem_.overlaps(access.address & ~(kPageBytes - 1), kPageBytes)) {
         memos_.grant(
             access.virtual_address, dram_.bytes + access.address, true,

@@ -6,15 +6,16 @@
 namespace rtl8196e {
 namespace {
 
-template <typename Line>
-void transfer_tag(Archive& archive, Line& line, CacheArray<Line>& array, Dram dram) {
-    archive("address", line.address);
-    archive("last_use", line.last_use);
-    const size_t set = (&line - array.lines().data()) / array.ways();
-    archive.require(
-        line.address == kNoLine || (dram.holds(line.address) && array.offset(line.address) == 0 &&
-                                    array.set_of(line.address) == set),
-        "holds an impossible address");
+void transfer_address(Archive& archive, uint32_t& line, Dram dram, uint32_t line_bytes) {
+    archive("address", line);
+    archive.require(line == kNoLine || (dram.holds(line) && line % line_bytes == 0),
+                    "holds an impossible address");
+}
+
+void transfer_words(Archive& archive, const char* name, uint32_t* first, size_t count) {
+    std::vector<uint32_t> words(first, first + count);
+    archive.each(name, words);
+    std::copy(words.begin(), words.end(), first);
 }
 
 template <uint32_t kBytes>
@@ -54,14 +55,16 @@ void InstructionCache::transfer(Archive& archive) {
     if (archive.is_restoring()) {
         reset();
     }
-    archive.each("lines", array_.lines(), [&](Archive& one, Line& line) {
-        transfer_tag(one, line, array_, dram_);
-        if (line.address != kNoLine) {
-            uint8_t* bytes = is_settled(line.address) ? dram_.bytes + line.address : bytes_of(line);
-            one.bytes("data", bytes, array_.line_bytes());
+    std::vector<uint32_t> lines(memos_.fetch, memos_.fetch + size_t{ways_} * sets_);
+    archive.each("lines_by_recency", lines, [&](Archive& one, uint32_t& line) {
+        transfer_address(one, line, dram_, line_bytes_);
+        const size_t index = &line - lines.data();
+        if (line != kNoLine) {
+            one.require(set_of(line) == index % sets_, "holds a line of another set");
+            one.bytes("data", is_settled(line) ? dram_.bytes + line : bytes_of(line), line_bytes_);
         }
+        memos_.fetch[index] = line;
     });
-    array_.continue_uses();
 }
 
 void EvictionAdversary::transfer(Archive& archive) {
@@ -80,17 +83,18 @@ void DataCache::transfer(Archive& archive) {
         reset();
     }
     archive.each("lines", array_.lines(), [&](Archive& one, DataLine& line) {
-        transfer_tag(one, line, array_, dram_);
+        transfer_address(one, line.address, dram_, array_.line_bytes());
+        one("last_use", line.last_use);
         one("overtaken", line.overtaken);
         if (line.address != kNoLine) {
-            one.bytes("data", line.data.data(), array_.line_bytes());
-            one.bytes("dirty", line.dirty.data(), array_.line_bytes());
+            one.bytes("data", line.data, array_.line_bytes());
+            one.bytes("dirty", line.dirty(), line.length);
         }
         if (line.is_dirty()) {
-            one.each("store_pc", line.store_pc);
-            one.each("store_stack", line.store_stack);
-            one.each("store_cycle", line.store_cycle);
-            one.require(std::all_of(line.dirty.begin(), line.dirty.end(),
+            transfer_words(one, "store_pc", line.store_pc(), line.length / 4);
+            transfer_words(one, "store_stack", line.store_stack(), line.length / 4);
+            transfer_words(one, "store_cycle", line.store_cycle(), line.length / 4);
+            one.require(std::all_of(line.dirty(), line.dirty() + line.length,
                                     [](uint8_t mark) { return mark == 0 || mark == UINT8_MAX; }),
                         "has an impossible dirty mark");
         }

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "cache/memory_system.h"
+#include "cache/shortcuts.h"
 
 namespace rtl8196e::test {
 
@@ -88,16 +89,14 @@ class Bench {
     }
 
     uint32_t load(const Access& access) {
-        if (const uint8_t* host = memo(access.virtual_address, false, false); host && use_memos) {
-            ++memo_hits;
+        if (const uint8_t* host = find_quickly(access, false, 0)) {
             return get(host, access.size);
         }
         return memory->load(origin, access);
     }
 
     void store(const Access& access, uint32_t value) {
-        if (uint8_t* host = memo(access.virtual_address, true, false); host && use_memos) {
-            ++memo_hits;
+        if (uint8_t* host = find_quickly(access, true, value)) {
             put(host, access.size, value);
             if (!ideal_) {
                 put(host + RTL_DIRTY_OFFSET, access.size, UINT32_MAX);
@@ -138,7 +137,8 @@ class Bench {
         translate(address);
         const uint32_t line = address / icache_.line_bytes;
         const bool remembered = memos_.fetch[line % icache_.sets()] == line * icache_.line_bytes;
-        if (memory->is_in_icache_range(address) && !(use_memos && remembered) &&
+        if (memory->is_in_icache_range(address) &&
+            !(use_memos && (remembered || fetch_quickly(address))) &&
             !memory->fetch(origin, address)) {
             translate(address);
         }
@@ -176,8 +176,49 @@ class Bench {
     std::map<uint32_t, uint32_t> translations;
     bool use_memos = false;
     uint64_t memo_hits = 0;
+    uint64_t shortcuts_taken = 0;
 
   private:
+    template <typename Take>
+    auto shortcut(Take take) -> decltype(take(Shortcuts<true, Unobserved>{})) {
+        if (!memory->has_shortcuts()) {
+            return {};
+        }
+        const auto outcome = memory->checker() != nullptr ? take(Shortcuts<true, Unobserved>{})
+                                                          : take(Shortcuts<false, Unobserved>{});
+        shortcuts_taken += outcome ? 1 : 0;
+        return outcome;
+    }
+
+    bool fetch_quickly(uint32_t address) {
+        return shortcut(
+            [&](auto way) { return way.fetch(*memory, origin, address & -icache_.line_bytes); });
+    }
+
+    template <uint32_t kSize>
+    uint8_t* access_quickly(uint32_t address, bool write, uint32_t value) {
+        return shortcut([&](auto way) {
+            return write ? way.template store<kSize, false>(*memory, origin, address, value)
+                         : way.template load<kSize, false>(*memory, origin, address);
+        });
+    }
+
+    /// By a memo or a shortcut, or null.
+    uint8_t* find_quickly(const Access& access, bool write, uint32_t value) {
+        const uint32_t address = access.virtual_address;
+        if (!use_memos) {
+            return nullptr;
+        }
+        if (uint8_t* host = memo(address, write, false)) {
+            ++memo_hits;
+            return host;
+        }
+        return access.size == 1   ? access_quickly<1>(address, write, value)
+               : access.size == 2 ? access_quickly<2>(address, write, value)
+               : access.size == 4 ? access_quickly<4>(address, write, value)
+                                  : nullptr;
+    }
+
     static uint32_t get(const uint8_t* bytes, uint32_t size) {
         uint32_t value = 0;
         for (uint32_t i = 0; i < size; ++i) {

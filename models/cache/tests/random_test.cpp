@@ -65,6 +65,7 @@ class RandomTest : public testing::TestWithParam<uint32_t> {
         EXPECT_EQ(report.at("dcache_misses").get<uint64_t>(), reference_.dcache.misses);
         EXPECT_EQ(report.at("write_backs").get<uint64_t>(), reference_.dcache.write_backs);
         EXPECT_GT(fast_.memo_hits, 100U);
+        EXPECT_EQ(fast_.shortcuts_taken > 100, fast_.memory->has_shortcuts());
     }
 
     void write_everything_back() {
@@ -96,6 +97,7 @@ class RandomTest : public testing::TestWithParam<uint32_t> {
         p.write_through = (GetParam() & 2) != 0;
         p.uncached_hit = static_cast<UncachedHit>(GetParam() / 4 % 4);
         p.ideal = GetParam() >= 48;
+        p.coherency = !p.ideal && GetParam() % 8 == 4;
         if (GetParam() >= 16) {
             p.icache = {1024U << below(7), 1U << below(4), 16U << below(2)};
             p.dcache = {1024U << below(7), 1U << below(4), 16U << below(2)};

@@ -5,8 +5,19 @@
 
 namespace rtl8196e::trace {
 
+void Profile::settle_evicted() {
+    hot_runs_.drain_evicted([this](const HotCounts::Slot& slot) { settle_run(slot); });
+    hot_waits_.drain_evicted([this](const HotCounts::Slot& slot) { settle_wait(slot); });
+}
+
+void Profile::settle_all() {
+    hot_runs_.drain([this](const HotCounts::Slot& slot) { settle_run(slot); });
+    hot_waits_.drain([this](const HotCounts::Slot& slot) { settle_wait(slot); });
+}
+
 nlohmann::json Profile::take(const CallTree& tree) {
     using nlohmann::json;
+    settle_all();
     json runs = json::array();
     json waits = json::array();
     json nodes = json::array();

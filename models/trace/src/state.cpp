@@ -52,6 +52,7 @@ void CallTracker::transfer(Archive& archive) {
 }
 
 void Profile::transfer(Archive& archive, const CallTree& tree) {
+    settle_all();
     std::vector<std::pair<Key, uint64_t>> runs;
     runs_.drain([&](const Key& key, int64_t times) { runs.emplace_back(key, times); });
     archive.list("runs", runs, SIZE_MAX, [&](Archive& one, auto& row) {

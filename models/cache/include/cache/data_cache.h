@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "cache/bus.h"
@@ -42,6 +43,8 @@ class DataCache {
     }
 
     CacheArray<DataLine>& array() { return array_; }
+    /// A word of no line, for translated code to repeat a store that is already done.
+    uint8_t* nowhere() { return reinterpret_cast<uint8_t*>(planes_.data()) + RTL_MAX_CACHE_BYTES; }
     void set_checker(checker::Checker* checker) { checker_ = checker; }
 
     [[nodiscard]] uint64_t write_backs() const { return write_backs_; }
@@ -72,6 +75,7 @@ class DataCache {
     checker::Checker* checker_ = nullptr;
     EvictionAdversary adversary_;
     uint64_t write_backs_ = 0;
+    alignas(64) std::array<uint32_t, RTL_PLANES * RTL_PLANE_BYTES / 4> planes_{};
 };
 
 }  // namespace rtl8196e

@@ -60,21 +60,28 @@ class DramTiming {
 
     Ticks open_row(Ticks at, uint32_t address) {
         at = std::max(at, state_.free_at);
-        if (at >= state_.next_refresh) {
+        if (__builtin_expect(at >= state_.next_refresh, 0)) {
             at = refresh(at);
         }
         Bank& bank = bank_of(address);
         const uint32_t row = address >> row_shift_;
-        // Masks in place of branches, which the host would often mispredict.
-        const Ticks changes = -Ticks{bank.row != row};
-        const Ticks was_open = -Ticks{bank.row != kNoRow};
-        const Ticks closing = std::max(at, bank.precharge_from) - at + precharge_;
+        if (bank.row == row) {
+            return at;
+        }
+        const Ticks closed =
+            bank.row == kNoRow ? at : std::max(at, bank.precharge_from) + precharge_;
         bank.row = row;
-        state_.row_changes += changes & 1;
-        return at + (changes & (activate_ + (was_open & closing)));
+        ++state_.row_changes;
+        return closed + activate_;
     }
 
-    Ticks refresh(Ticks at);
+    /// Only the last refresh that was due can still be under way. It leaves every bank closed.
+    Ticks refresh(Ticks at) {
+        const Ticks began = at - at % refresh_interval_;
+        state_.next_refresh = began + refresh_interval_;
+        state_.banks.fill({});
+        return std::max(at, began + refresh_);
+    }
 
     Ticks clock_, cas_, precharge_, activate_, write_recovery_, refresh_, refresh_interval_;
     uint32_t row_shift_, bank_shift_, bank_mask_, beat_shift_;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "cache/bus.h"
@@ -24,24 +25,7 @@ class InstructionCache {
     InstructionCache(const CacheGeometry& geometry, Dram dram, Bus& bus, Stalls& stalls,
                      RtlMemos& memos, TranslatedCode& translated);
 
-    Fetch fetch(RtlOrigin& origin, uint32_t address) {
-        address = array_.line_address(address);
-        memos_.fetch[array_.set_of(address)] = address;
-        if (Line* line = array_.find(address)) {
-            array_.touch(*line);
-            return Fetch::kHit;
-        }
-        Line& line = array_.victim(address);
-        const uint64_t filled = bus_.fetch(origin.cycle, address, array_.line_bytes());
-        if (stalls_.observer != nullptr) {
-            stalls_.observer->code_line_filled(origin, address, line.address,
-                                               filled - origin.cycle);
-        }
-        line.address = address;
-        array_.touch(line);
-        stalls_.wait(origin, Cause::kFetchMiss, filled);
-        return is_settled(address) ? Fetch::kFilled : take_bytes(line);
-    }
+    Fetch fetch(RtlOrigin& origin, uint32_t address);
 
     /// Must come before every change to DRAM, with an address in each page that changes.
     void before_write(uint32_t address) {
@@ -54,32 +38,35 @@ class InstructionCache {
     const uint8_t* peek(uint32_t address);
     /// Must come before the same change to DRAM.
     void poke(uint32_t address, uint8_t value);
-    bool holds(uint32_t address) { return array_.find(address) != nullptr; }
+    [[nodiscard]] bool holds(uint32_t address) const;
     void invalidate();
     /// After this, DRAM may be replaced without before_write().
     void reset();
     void transfer(Archive& archive);
 
   private:
+    template <bool, typename>
+    friend class Shortcuts;
+
     static constexpr uint32_t kPageBytes = TranslatedCode::kPageBytes;
     static constexpr uint8_t kSettled = UINT8_MAX;
 
-    struct Line {
-        uint32_t address = kNoLine;
-        uint64_t last_use = 0;
-    };
-    using Bytes = std::array<uint8_t, RTL_MAX_LINE_BYTES>;
+    using Page = std::array<uint8_t, kPageBytes>;
 
     [[nodiscard]] bool is_settled(uint32_t address) const {
         return fills_[address / kPageBytes] == kSettled;
     }
-    uint8_t* bytes_of(const Line& line) { return bytes_[&line - array_.lines().data()].data(); }
-    Fetch take_bytes(const Line& line);
+    [[nodiscard]] uint32_t set_of(uint32_t address) const {
+        return address >> __builtin_ctz(line_bytes_) & (sets_ - 1);
+    }
+    /// Where a resident line of a page that is not settled keeps this byte.
+    uint8_t* bytes_of(uint32_t address);
+    Fetch take_bytes(uint32_t line);
     bool can_settle(uint32_t page);
     void unsettle(uint32_t address);
 
-    CacheArray<Line> array_;
-    std::vector<Bytes> bytes_;
+    uint32_t ways_, sets_, line_bytes_;
+    std::vector<std::unique_ptr<Page>> bytes_;
     /// For each page, the fills since it was last looked at, or kSettled.
     std::vector<uint8_t> fills_;
     Dram dram_;

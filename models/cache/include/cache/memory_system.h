@@ -2,7 +2,7 @@
 #pragma once
 
 #include <cstdint>
-#include <memory>
+#include <optional>
 
 #include "cache/bus.h"
 #include "cache/checker/checker.h"
@@ -34,12 +34,17 @@ class MemorySystem {
         return dram_.holds(address) || dmem_.holds(address);
     }
     uint32_t load(RtlOrigin& origin, const Access& access) {
-        return is_past_cache(access) ? load_past_cache(access) : dcache_.load(origin, access);
+        if (is_past_cache(access)) {
+            return load_past_cache(access);
+        }
+        offer_page(access);
+        return dcache_.load(origin, access);
     }
     void store(RtlOrigin& origin, const Access& access, uint32_t value) {
         if (is_past_cache(access)) {
             store_past_cache(access, value);
         } else {
+            offer_page(access);
             dcache_.store(origin, access, value);
         }
     }
@@ -67,7 +72,7 @@ class MemorySystem {
                ((!checker_ || checker_->fetched(origin, address)) && outcome == Fetch::kFilled);
     }
     /// Whether a translation of this word has to call check_fetch(), after any fetch().
-    [[nodiscard]] bool is_suspect_code(uint32_t address) const {
+    [[nodiscard]] bool is_suspect_code(uint32_t address) {
         return checker_ && checker_->is_suspect_code(address);
     }
     void check_fetch(const RtlOrigin& origin, uint32_t address);
@@ -95,9 +100,11 @@ class MemorySystem {
     uint64_t dma_read(uint64_t now_ns, uint32_t address, uint8_t* data, uint32_t length);
     uint64_t dma_write(uint64_t now_ns, uint32_t address, const uint8_t* data, uint32_t length);
 
+    [[nodiscard]] bool has_shortcuts() const { return has_shortcuts_; }
     [[nodiscard]] Dram dram() const { return dram_; }
     /// Null if it is off.
-    checker::Checker* checker() { return checker_.get(); }
+    checker::Checker* checker() { return checker_ ? &*checker_ : nullptr; }
+    uint8_t* nowhere() { return dcache_.nowhere(); }
     MemoTable& memos() { return memos_; }
     [[nodiscard]] const Stalls& stalls() const { return stalls_; }
     void observe_stalls(StallObserver* observer) { stalls_.observer = observer; }
@@ -106,21 +113,33 @@ class MemorySystem {
     void transfer(Archive& archive);
 
   private:
+    template <bool, typename>
+    friend class Shortcuts;
+
     static constexpr uint32_t kImemBytes = 16 * 1024;
     static constexpr uint32_t kDmemBytes = 8 * 1024;
 
     [[nodiscard]] bool is_past_cache(const Access& access) const {
         return ideal_ || dmem_.holds(access.address);
     }
+    void offer_page(const Access& access) {
+        constexpr uint32_t kPageBytes = TranslatedCode::kPageBytes;
+        if ((access.page_flags & RTL_CACHED) != 0 &&
+            !dmem_.overlaps(access.address & -kPageBytes, kPageBytes)) {
+            memos_.grant_page(access.virtual_address, access.address,
+                              (access.page_flags & RTL_WRITABLE) != 0);
+        }
+    }
     uint32_t load_past_cache(const Access& access);
     void store_past_cache(const Access& access, uint32_t value);
-    void grant_page(const Access& access);
+    void grant_without_caches(const Access& access);
     void written_without_caches(uint32_t address, uint32_t length);
     void fill_imem(RtlOrigin& origin);
     void switch_imem(bool on);
     void switch_dmem(bool on);
 
     bool ideal_;
+    bool has_shortcuts_;
     Dram dram_;
     Stalls stalls_;
     Bus bus_;
@@ -128,9 +147,9 @@ class MemorySystem {
     TranslatedCode translated_;
     InstructionCache icache_;
     DataCache dcache_;
+    std::optional<checker::Checker> checker_;
     OnChipMemory<kImemBytes> imem_;
     OnChipMemory<kDmemBytes> dmem_;
-    std::unique_ptr<checker::Checker> checker_;
 };
 
 }  // namespace rtl8196e

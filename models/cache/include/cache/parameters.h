@@ -15,8 +15,14 @@ struct CacheGeometry {
     uint32_t ways;
     uint32_t line_bytes;
 
-    [[nodiscard]] uint32_t sets() const { return size / ways / line_bytes; }
+    [[nodiscard]] constexpr uint32_t sets() const { return size / ways / line_bytes; }
+    bool operator==(const CacheGeometry& other) const {
+        return size == other.size && ways == other.ways && line_bytes == other.line_bytes;
+    }
 };
+
+constexpr CacheGeometry kChipIcache{16384, 2, 16};
+constexpr CacheGeometry kChipDcache{8192, 2, 16};
 
 /// What an uncached access does to a resident D-cache line.
 enum class UncachedHit : uint8_t { kFlush, kInvalidate, kUpdate, kIgnore };

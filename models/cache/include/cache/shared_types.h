@@ -17,12 +17,19 @@ enum {
     RTL_MAX_LINE_BYTES = 32,
     RTL_DATA_MEMOS = 256,
     RTL_FETCH_MEMOS = 4096,
+    RTL_MAX_CACHE_BYTES = 65536,
+    /*
+     * What is known of the D-cache's bytes lies in planes beside them, so that loads stay in few
+     * of the host's lines. The odd size keeps the planes out of each other's sets there.
+     */
+    RTL_PLANE_BYTES = RTL_MAX_CACHE_BYTES + 13 * 64,
     /* From a byte of a line to its dirty mark. */
-    RTL_DIRTY_OFFSET = RTL_MAX_LINE_BYTES,
+    RTL_DIRTY_OFFSET = RTL_PLANE_BYTES,
     /* From a word of a line to the RtlOrigin of its last store, with 32 bits of the cycle. */
-    RTL_STORE_PC_OFFSET = 2 * RTL_MAX_LINE_BYTES,
-    RTL_STORE_STACK_OFFSET = 3 * RTL_MAX_LINE_BYTES,
-    RTL_STORE_CYCLE_OFFSET = 4 * RTL_MAX_LINE_BYTES,
+    RTL_STORE_PC_OFFSET = 2 * RTL_PLANE_BYTES,
+    RTL_STORE_STACK_OFFSET = 3 * RTL_PLANE_BYTES,
+    RTL_STORE_CYCLE_OFFSET = 4 * RTL_PLANE_BYTES,
+    RTL_PLANES = 5,
 };
 
 /* What address translation says of a page. */
@@ -61,7 +68,7 @@ typedef struct RtlDataMemo {
 
 typedef struct RtlMemos {
     RtlDataMemo data[RTL_DATA_MEMOS];
-    /* The physical address of each I-cache set's most recently used line. */
+    /* The I-cache's tags: each set's most recently used line, then each set's next, and so on. */
     uint32_t fetch[RTL_FETCH_MEMOS];
 } RtlMemos;
 

@@ -36,11 +36,16 @@ struct Stalls {
     StallObserver* observer = nullptr;
 
     void wait(RtlOrigin& origin, Cause cause, uint64_t until_cycle) {
-        cycles[static_cast<unsigned>(cause)] += until_cycle - origin.cycle;
-        ++events[static_cast<unsigned>(cause)];
         if (observer != nullptr) {
             observer->stalled(origin, cause, until_cycle - origin.cycle);
         }
+        count(origin, cause, until_cycle);
+    }
+
+    /// As wait(), but the caller tells the observer.
+    void count(RtlOrigin& origin, Cause cause, uint64_t until_cycle) {
+        cycles[static_cast<unsigned>(cause)] += until_cycle - origin.cycle;
+        ++events[static_cast<unsigned>(cause)];
         origin.cycle = until_cycle;
     }
 };

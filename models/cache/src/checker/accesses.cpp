@@ -28,7 +28,7 @@ void Checker::check_load(const RtlOrigin& origin, const Access& access, const Da
                     severity,
                     {load, word.dma_write, word.fill, word.handover},
                     word.location},
-                   address, wrong != 0 ? wrong : stale, wrong != 0 ? line->data.data() : nullptr,
+                   address, wrong != 0 ? wrong : stale, wrong != 0 ? line->data : nullptr,
                    in_dram(address)));
 }
 

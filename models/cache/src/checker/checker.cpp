@@ -42,7 +42,7 @@ ByteMask Checker::differing(const DataLine* real, ByteMask bytes) const {
 Party Checker::last_store(uint32_t line, ByteMask bytes, uint64_t now) {
     const uint32_t offset = __builtin_ctz(bytes);
     const DataLine* real = lines_.find(line);
-    const Stamp stamp = real != nullptr && real->dirty[offset] != 0
+    const Stamp stamp = real != nullptr && real->dirty()[offset] != 0
                             ? Stamp::of(*real, offset / 4)
                             : shadow_.last_store(line + offset);
     return {Role::kStore, stamp.origin(now)};
@@ -70,7 +70,7 @@ Finding Checker::about(Finding finding, uint32_t line, ByteMask bytes, const uin
 Finding Checker::about_dirty(const Finding& finding, uint32_t line, ByteMask bytes) {
     const DataLine* real = lines_.find(line);
     if (real != nullptr && (real->dirty_mask() & bytes) != 0) {
-        return about(finding, line, bytes, in_dram(line), real->data.data());
+        return about(finding, line, bytes, in_dram(line), real->data);
     }
     return about(finding, line, bytes, nullptr, in_dram(line));
 }

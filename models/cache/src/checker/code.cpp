@@ -119,7 +119,7 @@ void Checker::report_fetch(const RtlOrigin& origin, uint32_t address, const uint
     const DataLine* real = lines_.find(address);
     std::array<uint8_t, 4> newest{};
     for (uint32_t i = 0, offset = lines_.offset(address); i < newest.size(); ++i, ++offset) {
-        const bool in_cache = real != nullptr && real->dirty[offset] != 0;
+        const bool in_cache = real != nullptr && real->dirty()[offset] != 0;
         newest[i] = in_cache ? real->data[offset] : *in_dram(address + i);
     }
     const bool wrong = std::memcmp(word, newest.data(), newest.size()) != 0;

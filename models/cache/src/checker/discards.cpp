@@ -36,7 +36,7 @@ void Checker::discard(const Party& party, uint32_t line, ByteMask bytes) {
         return;
     }
     const DataLine* real = lines_.find(line);
-    const uint8_t* values = real != nullptr ? real->data.data() : in_dram(line);
+    const uint8_t* values = real != nullptr ? real->data : in_dram(line);
     Mark& mark = mark_line(line);
     for (ByteMask left = bytes; left != 0; left &= left - 1) {
         mark.lost_values[__builtin_ctz(left)] = values[__builtin_ctz(left)];

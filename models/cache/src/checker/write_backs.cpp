@@ -48,7 +48,7 @@ void Checker::operating_on_all(const RtlOrigin& origin, unsigned operation) {
 }
 
 void Checker::check_write_back(const RtlOrigin& origin, const DataLine& line) {
-    writers_.note({Role::kWriteBack, origin}, line.address, line.data.data(), lines_.line_bytes(),
+    writers_.note({Role::kWriteBack, origin}, line.address, line.data, lines_.line_bytes(),
                   std::nullopt);
     Mark* mark = marks_.find(line.address);
     if (const ByteMask wrong = mark != nullptr ? differing(&line, mark->stale) : 0) {
@@ -77,7 +77,7 @@ Finding Checker::over_dma(const RtlOrigin& origin, uint32_t line, Mark& mark, By
                   real != nullptr ? Severity::kCorruption : Severity::kHazard,
                   {store, word.dma_write, {Role::kWriteBack, origin}},
                   word.location},
-                 line, bytes, real != nullptr ? real->data.data() : nullptr, in_dram(line));
+                 line, bytes, real != nullptr ? real->data : nullptr, in_dram(line));
 }
 
 }  // namespace rtl8196e::checker

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "trace/call_tree.h"
+#include "trace/hot_counts.h"
 #include "trace/tally.h"
 
 namespace rtl8196e::trace {
@@ -20,8 +21,27 @@ class Profile {
         runs_.add({stack, pc, instructions}, times);
     }
 
+    /// As run(), once, for fewer than 256 instructions.
+    void run_block(Stack stack, uint32_t pc, uint32_t instructions) {
+        hot_runs_.add({stack, pc, instructions}, pc / 8, 0);
+        if (hot_runs_.is_full()) {
+            settle_evicted();
+        }
+    }
+
+    [[nodiscard]] bool has_room() const { return !hot_waits_.is_full(); }
+    /// As wait(), but quicker. It needs has_room(), which wait() restores. Waits of this cause
+    /// are usually `spacing` bytes of code apart.
+    void stall(Stack stack, uint32_t pc, unsigned cause, uint32_t cycles, uint32_t spacing) {
+        constexpr uint32_t kCauseDistance = 12345;
+        hot_waits_.add({stack, pc, cause + 1}, pc / spacing + cause * kCauseDistance, cycles);
+    }
+
     void wait(Stack stack, uint32_t pc, unsigned cause, uint64_t cycles, unsigned events = 1) {
         waits_.add({stack, pc, cause + 1}, {cycles, events});
+        if (!has_room()) {
+            settle_evicted();
+        }
     }
 
     void enter(Stack stack) {
@@ -46,10 +66,18 @@ class Profile {
         }
     };
 
+    void settle_evicted();
+    void settle_all();
+    void settle_run(const HotCounts::Slot& slot) { runs_.add(slot.key(), slot.events); }
+    void settle_wait(const HotCounts::Slot& slot) {
+        waits_.add(slot.key(), {slot.cycles, slot.events});
+    }
+
     std::vector<const char*> causes_;
     Tally<int64_t> runs_;
     Tally<Wait> waits_;
     std::vector<uint64_t> calls_;
+    HotCounts hot_runs_, hot_waits_;
 };
 
 }  // namespace rtl8196e::trace

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
+#include <tuple>
+#include <vector>
 
 #include "trace/flat_table.h"
 
@@ -21,15 +24,25 @@ class Tally {
         }
     }
 
-    /// Visits every sum, and starts again from nothing.
+    /// Visits every sum in the order of the keys, and starts again from nothing.
     template <typename Visit>
     void drain(Visit visit) {
         settle();
-        sums_.for_each(visit);
+        std::vector<Entry> entries;
+        sums_.for_each([&](const Key& key, const Sum& sum) { entries.push_back({key, sum}); });
+        std::sort(entries.begin(), entries.end(), [](const Entry& a, const Entry& b) {
+            return std::tie(a.key.first, a.key.second, a.key.third) <
+                   std::tie(b.key.first, b.key.second, b.key.third);
+        });
+        for (const Entry& entry : entries) {
+            visit(entry.key, entry.value);
+        }
         sums_ = {};
     }
 
   private:
+    using Entry = typename FlatTable<Sum>::Entry;
+
     [[gnu::noinline]] void settle() {
         for (size_t i = 0; i < waiting_; ++i) {
             sums_[batch_[i].key] += batch_[i].value;
@@ -39,7 +52,7 @@ class Tally {
 
     FlatTable<Sum> sums_;
     size_t waiting_ = 0;
-    std::array<typename FlatTable<Sum>::Entry, 64> batch_;
+    std::array<Entry, 64> batch_;
 };
 
 }  // namespace rtl8196e::trace

@@ -19,7 +19,7 @@
  * May read globals, change the rest of env and leave the CPU loop, but must not
  * change a global and then return.
  */
-typedef void *TCGMemoMiss(CPUArchState *env, uint64_t cookie, uint32_t address,
+typedef void *TCGMemoMiss(void *env, uint64_t cookie, uint32_t address,
                           uint32_t value);
 
 typedef struct TCGMemo {

@@ -137,6 +137,7 @@ static void rlx_cpu_realize(DeviceState *dev, Error **errp)
     if (*errp) {
         return;
     }
+    rlx_attach_to_memory(RLX_CPU(dev));
     qemu_init_vcpu(cs);
     RLX_CPU_GET_CLASS(dev)->parent_realize(dev, errp);
 }

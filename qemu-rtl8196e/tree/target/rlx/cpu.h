@@ -122,8 +122,8 @@ typedef struct CPUArchState {
     uint32_t tlb_used_for_code; /* a bit per entry */
     bool code_discarded;
     bool has_plugin_pages;
-    /* Where translated code finishes a load or store that missed its memo. */
-    uint8_t miss_line[RTL_STORE_CYCLE_OFFSET + 4] QEMU_ALIGNED(4);
+    /* Where translated code finishes a load that missed its memo. */
+    uint8_t miss_line[4] QEMU_ALIGNED(4);
     uint64_t jump_epoch[2];     /* by Status.KUc */
     RtlMemos memos;
     RlxJump jumps[RLX_JUMPS];

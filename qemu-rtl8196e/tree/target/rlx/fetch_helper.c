@@ -85,7 +85,7 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
     return true;
 }
 
-void *rlx_miss_fetch(CPURlxState *env, uint64_t site, uint32_t address,
+void *rlx_miss_fetch(void *env, uint64_t site, uint32_t address,
                      uint32_t unused)
 {
     RtlOrigin origin = site_origin(env, site);

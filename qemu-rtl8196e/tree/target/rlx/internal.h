@@ -96,12 +96,12 @@ static inline uint64_t make_site(uint32_t pc, unsigned before,
 
 static inline uint32_t site_pc(uint64_t site)
 {
-    return site;
+    return rtl_site_pc(site);
 }
 
 static inline unsigned site_before(uint64_t site)
 {
-    return extract64(site, 32, 8);
+    return rtl_site_before(site);
 }
 
 static inline unsigned site_position(uint64_t site)
@@ -212,11 +212,10 @@ uint32_t rlx_peek_uncached_code(RlxCPU *cpu, uint32_t address);
 bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                       MMUAccessType access_type, int mmu_idx, bool probe,
                       uintptr_t retaddr);
-TCGMemoMiss rlx_miss_fetch;
+RtlMiss rlx_miss_fetch;
 
 /* ldst_helper.c */
-TCGMemoMiss rlx_miss_lb, rlx_miss_lh, rlx_miss_lw, rlx_miss_lwl, rlx_miss_lwr;
-TCGMemoMiss rlx_miss_sb, rlx_miss_sh, rlx_miss_sw;
+void rlx_attach_to_memory(RlxCPU *cpu);
 
 /* plugin_helper.c */
 void rlx_fill_plugin_page(CPURlxState *env, uint32_t address,

@@ -155,22 +155,24 @@ void HELPER(store_right)(CPURlxState *env, uint64_t site, uint32_t address,
 
 /* Translated code goes on as after a hit, but with the bytes of miss_line. */
 #define MISS_LOAD(name, size, put)                                          \
-    void *rlx_miss_##name(CPURlxState *env, uint64_t site,                  \
-                          uint32_t address, uint32_t unused)                \
+    static void *miss_##name(void *opaque, uint64_t site,                   \
+                             uint32_t address, uint32_t unused)             \
     {                                                                       \
+        CPURlxState *env = opaque;                                          \
+                                                                            \
         require_aligned(env, site, address, size, false);                   \
         put(env->miss_line, load(env, site, address, 0, size));             \
         return env->miss_line;                                              \
     }
 
 #define MISS_STORE(name, size)                                              \
-    void *rlx_miss_##name(CPURlxState *env, uint64_t site,                  \
-                          uint32_t address, uint32_t value)                 \
+    static void *miss_##name(void *env, uint64_t site,                      \
+                             uint32_t address, uint32_t value)              \
     {                                                                       \
         require_aligned(env, site, address, size, true);                    \
         store(env, site, address, 0, size, value);                          \
         finish_store(env, site);                                            \
-        return env->miss_line;                                              \
+        return rtl_memory_nowhere();                                        \
     }
 
 MISS_LOAD(lb, 1, stb_p)
@@ -180,21 +182,45 @@ MISS_STORE(sb, 1)
 MISS_STORE(sh, 2)
 MISS_STORE(sw, 4)
 
-void *rlx_miss_lwl(CPURlxState *env, uint64_t site, uint32_t address,
-                   uint32_t unused)
+static void *miss_lwl(void *opaque, uint64_t site, uint32_t address,
+                      uint32_t unused)
 {
+    CPURlxState *env = opaque;
+
     stl_be_p(env->miss_line, load(env, site, address, 0, 4 - address % 4));
     return env->miss_line;
 }
 
-void *rlx_miss_lwr(CPURlxState *env, uint64_t site, uint32_t address,
-                   uint32_t unused)
+static void *miss_lwr(void *opaque, uint64_t site, uint32_t address,
+                      uint32_t unused)
 {
+    CPURlxState *env = opaque;
     unsigned size = address % 4 + 1;
 
     stl_be_p(env->miss_line,
              load(env, site, address, size - 1, size) << (32 - 8 * size));
     return env->miss_line;
+}
+
+void rlx_attach_to_memory(RlxCPU *cpu)
+{
+    rtl_memory_attach_core(&(RtlCore) {
+        .cycles = &cpu->env.cycles,
+        .stall_cycles = &cpu->env.stall_cycles,
+        .stack = &cpu->env.stack,
+        .profiled = cpu->profile,
+        .general_paths = {
+            [RTL_MISS_FETCH] = rlx_miss_fetch,
+            [RTL_MISS_LOAD_1] = miss_lb,
+            [RTL_MISS_LOAD_2] = miss_lh,
+            [RTL_MISS_LOAD_4] = miss_lw,
+            [RTL_MISS_LOAD_LEFT] = miss_lwl,
+            [RTL_MISS_LOAD_RIGHT] = miss_lwr,
+            [RTL_MISS_STORE_1] = miss_sb,
+            [RTL_MISS_STORE_2] = miss_sh,
+            [RTL_MISS_STORE_4] = miss_sw,
+        },
+    });
 }
 
 /* As on silicon, it stores without a prior ll. */

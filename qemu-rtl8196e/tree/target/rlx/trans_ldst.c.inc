@@ -23,16 +23,17 @@ static TCGv gen_address(int rs, int32_t offset)
 
 /*
  * Returns where the bytes at @address are kept. If no memo covers them, or
- * they are not aligned to @align, @miss does the access and gives a stand-in.
+ * they are not aligned to @align, a handler finds them, or does the access and
+ * gives a stand-in.
  */
 static TCGv_ptr gen_host_address(DisasContext *ctx, TCGv address,
-                                 unsigned align, TCGv stored, TCGMemoMiss *miss)
+                                 unsigned align, TCGv stored, RtlMissKind miss)
 {
     RtlMemoIndex index = rtl_memory_data_memo_index();
     TCGv_ptr host = tcg_temp_new_ptr();
 
     tcg_gen_memo_lookup(host, address, stored ?: address, &(TCGMemo) {
-        .miss = miss,
+        .miss = rtl_memory_miss_handler(miss, ctx->user),
         .cookie = site_of(ctx),
         .tag_offset = stored ? ENV_OFFSET(memos.data[0].write_tag[ctx->user])
                              : ENV_OFFSET(memos.data[0].read_tag[ctx->user]),
@@ -130,7 +131,7 @@ static void gen_tell_debugger_of_part(DisasContext *ctx, TCGv address,
 }
 
 static bool gen_load(DisasContext *ctx, arg_i *a, MemOp memop,
-                     TCGMemoMiss *miss)
+                     RtlMissKind miss)
 {
     TCGv address = gen_address(a->rs, a->imm);
     TCGv value = dest_gpr(a->rt);
@@ -150,18 +151,19 @@ static bool gen_load(DisasContext *ctx, arg_i *a, MemOp memop,
     return true;
 }
 
-TRANS(lb, gen_load, MO_SB, rlx_miss_lb)
-TRANS(lbu, gen_load, MO_UB, rlx_miss_lb)
-TRANS(lh, gen_load, MO_SW, rlx_miss_lh)
-TRANS(lhu, gen_load, MO_UW, rlx_miss_lh)
-TRANS(lw, gen_load, MO_UL, rlx_miss_lw)
+TRANS(lb, gen_load, MO_SB, RTL_MISS_LOAD_1)
+TRANS(lbu, gen_load, MO_UB, RTL_MISS_LOAD_1)
+TRANS(lh, gen_load, MO_SW, RTL_MISS_LOAD_2)
+TRANS(lhu, gen_load, MO_UW, RTL_MISS_LOAD_2)
+TRANS(lw, gen_load, MO_UL, RTL_MISS_LOAD_4)
 
 /* Shifts the addressed word into the register, by the bytes that it skips. */
 static void gen_merge_word(DisasContext *ctx, int rt, TCGv address, bool left)
 {
     GenRegisters *shift = left ? tcg_gen_shl_tl : tcg_gen_shr_tl;
     TCGv_ptr host = gen_host_address(ctx, address, 1, NULL,
-                                     left ? rlx_miss_lwl : rlx_miss_lwr);
+                                     left ? RTL_MISS_LOAD_LEFT
+                                          : RTL_MISS_LOAD_RIGHT);
     TCGv word = tcg_temp_new();
     TCGv kept = tcg_temp_new();
     TCGv skipped = tcg_temp_new();
@@ -213,7 +215,7 @@ static void gen_record_store(DisasContext *ctx, TCGv_ptr host, MemOp memop)
 }
 
 static void gen_inline_store(DisasContext *ctx, TCGv address, TCGv value,
-                             MemOp memop, TCGMemoMiss *miss)
+                             MemOp memop, RtlMissKind miss)
 {
     TCGv_ptr host = gen_host_address(ctx, address, memop_size(memop), value,
                                      miss);
@@ -228,7 +230,7 @@ static void gen_inline_store(DisasContext *ctx, TCGv address, TCGv value,
 }
 
 static bool gen_store(DisasContext *ctx, arg_i *a, MemOp memop,
-                      TCGMemoMiss *miss)
+                      RtlMissKind miss)
 {
     TCGv address = gen_address(a->rs, a->imm);
 
@@ -243,9 +245,9 @@ static bool gen_store(DisasContext *ctx, arg_i *a, MemOp memop,
     return true;
 }
 
-TRANS(sb, gen_store, MO_UB, rlx_miss_sb)
-TRANS(sh, gen_store, MO_UW, rlx_miss_sh)
-TRANS(sw, gen_store, MO_UL, rlx_miss_sw)
+TRANS(sb, gen_store, MO_UB, RTL_MISS_STORE_1)
+TRANS(sh, gen_store, MO_UW, RTL_MISS_STORE_2)
+TRANS(sw, gen_store, MO_UL, RTL_MISS_STORE_4)
 
 static bool gen_partial_store(DisasContext *ctx, arg_i *a, bool left)
 {

@@ -200,7 +200,7 @@ static void gen_icache_fetch(DisasContext *ctx, uint32_t address)
                          tcg_constant_i32(address & ~3));
     } else if (!insns_before(ctx) || address == line << index.shift) {
         tcg_gen_memo_check(&(TCGMemo) {
-            .miss = rlx_miss_fetch,
+            .miss = rtl_memory_miss_handler(RTL_MISS_FETCH, ctx->user),
             .cookie = site_of(ctx),
             .tag_offset = ENV_OFFSET(memos.fetch[line & index.mask]),
             .tag = line << index.shift,

@@ -122,6 +122,7 @@ class Checker final : public switch_dma::OwnershipObserver {
 
     /// Throws std::invalid_argument if the range cannot be watched.
     void watch(uint64_t address, uint64_t length);
+    Shadow& shadow() { return shadow_; }
     FindingLog& log() { return log_; }
     [[nodiscard]] const WriterLog& writers() const { return writers_; }
     [[nodiscard]] size_t marked_lines() const { return marks_.size(); }

@@ -35,7 +35,7 @@ struct Stamp {
         return {origin.pc, origin.stack, static_cast<uint32_t>(origin.cycle)};
     }
     static Stamp of(const DataLine& line, uint32_t word) {
-        return {line.store_pc[word], line.store_stack[word], line.store_cycle[word]};
+        return {line.store_pc()[word], line.store_stack()[word], line.store_cycle()[word]};
     }
 
     /// The switch's clock may lag the CPU's, so the stamp may be a little after `now`.
@@ -53,10 +53,18 @@ class Shadow {
 
     Shadow(uint32_t dram_bytes, uint32_t line_bytes);
 
+    /// Lets the compiler use a constant.
+    void assume_line_bytes(uint32_t line_bytes) const {
+        if (shift_ != static_cast<uint32_t>(__builtin_ctz(line_bytes))) {
+            __builtin_unreachable();
+        }
+    }
+
     [[nodiscard]] LineFlags flags(uint32_t address) const { return flags_[address >> shift_]; }
     void set(uint32_t address, LineFlags flags) {
-        page_flags_[address / kPageBytes] |= flags;
+        LineFlags& page = page_flags_[address / kPageBytes];
         flags_[address >> shift_] |= flags;
+        page |= flags;
     }
     void clear(uint32_t address, LineFlags flags) { flags_[address >> shift_] &= ~flags; }
 
@@ -68,8 +76,8 @@ class Shadow {
 
     /// A store has reached DRAM, which the unlucky cache would not have let it.
     void note_store(uint32_t address, ByteMask bytes, const Stamp& stamp) {
-        recent_[address / 4 % kRecentWords] = {address & ~3U, stamp};
         make_dirty(address, bytes, stamp);
+        recent_[address / 4 % kRecentWords] = {address & ~3U, stamp};
     }
     /// Likewise for the stores of a dirty line.
     void note_stores(const DataLine& line) {
@@ -115,9 +123,13 @@ class Shadow {
 
     void make_dirty(uint32_t address, ByteMask bytes, const Stamp& stamp) {
         Stores& stores = stores_[address >> shift_];
-        const ByteMask kept = (flags(address) & kDirty) != 0 ? UINT32_MAX : 0;
-        stores = {(stores.dirty & kept) | bytes, stamp};
-        set(address, kResident | kDirty);
+        stores.last = stamp;
+        if ((flags(address) & kDirty) != 0) {
+            stores.dirty |= bytes;
+        } else {
+            stores.dirty = bytes;
+            set(address, kResident | kDirty);
+        }
     }
     [[nodiscard]] Lines lines_of(uint32_t address, uint32_t length) const;
 

@@ -10,6 +10,7 @@ import os
 import socket
 import struct
 import sys
+from pathlib import Path
 
 _TUNSETIFF = 0x400454CA
 _SIOCSIFFLAGS = 0x8914
@@ -43,7 +44,7 @@ def _make_tap(address: str) -> int:
 
 
 def main(hosts_namespace: str, address: str) -> None:
-    if str(os.stat("/proc/self/ns/net").st_ino) == hosts_namespace:
+    if str(Path("/proc/self/ns/net").stat().st_ino) == hosts_namespace:
         sys.exit("unshare has left us in the host's network")
     try:
         tap = _make_tap(address)

@@ -29,7 +29,7 @@ class Waveforms(Attachment):
     def prepare(
         self, board: Setup, peer: Setup, resources: contextlib.ExitStack
     ) -> tuple[Setup, Setup]:
-        self._dump = resources.enter_context(tempfile.TemporaryFile())
+        self._dump = resources.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         descriptor = self._dump.fileno()
         traced = dataclasses.replace(
             board,

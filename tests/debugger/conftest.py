@@ -21,13 +21,12 @@ EXTRAS = {"call_stacks": True, "coherency": True}
 class Gdb:
     """gdb-multiarch in batch mode. Its output goes to a file, which never blocks it."""
 
-    def __init__(self, log, elf, address, commands):
+    def __init__(self, log, arguments, commands):
         self._log = log
-        script = ("set confirm off", "set width 0", f"target remote {address}", *commands)
-        words = [word for command in script for word in ("-ex", command)]
+        words = [word for command in commands for word in ("-ex", command)]
         with log.open("w") as output:
             self.process = subprocess.Popen(
-                ["gdb-multiarch", "-batch", "-nx", *([elf] if elf else []), *words],
+                ["gdb-multiarch", "-batch", "-nx", *arguments, *words],
                 stdin=subprocess.DEVNULL,
                 stdout=output,
                 stderr=subprocess.STDOUT,
@@ -50,14 +49,11 @@ class Debugged:
     """A bare board with a controller, driven as a testbed would."""
 
     def __init__(self, board, elf, listener):
-        self.board, self.elf, self.address = board, elf, listener.address
-        self.listener = listener
-        self.announcements = []
+        self.board, self.listener = board, listener
+        self.gdb_arguments = ["-readnow", elf, "-ex", f"target remote {listener.address}"]
         symbols = Symbols.load(elf)
-        self.findings = FindingWatch(board.machine, symbols, Policy(), [])
-        self.controller = Controller(
-            listener, Target(board.machine), symbols, self.findings, 400, self.announcements.append
-        )
+        findings = FindingWatch(board.machine, symbols, Policy(), [])
+        self.controller = Controller(listener, Target(board.machine), symbols, findings, 400, print)
 
     def run_until(self, end_ns):
         controller, machine = self.controller, self.board.machine
@@ -78,8 +74,11 @@ def resources():
 
 @pytest.fixture
 def gdb(resources, tmp_path_factory):
-    def start(elf, address, *commands):
-        return resources(Gdb(tmp_path_factory.mktemp("gdb") / "log", elf, address, commands))
+    """gdb(BOARD, COMMAND...) attaches to anything that has `gdb_arguments`."""
+
+    def start(board, *commands):
+        log = tmp_path_factory.mktemp("gdb") / "log"
+        return resources(Gdb(log, board.gdb_arguments, commands))
 
     return start
 

@@ -21,7 +21,7 @@ def session(debugged, gdb):
     def run(scenario, *commands, stop_at=0):
         board = debugged(scenario)
         board.controller.stop_at(stop_at)
-        client = gdb(board.elf, board.address, *commands)
+        client = gdb(board, *commands)
         board.run_until(END)
         board.controller.finish(0)
         return client.finish(), board.board
@@ -130,7 +130,7 @@ def test_stop_at_comes_to_the_same_instant(session, undisturbed, cycle):
 def test_ctrl_c_stops_a_board_that_spins_or_sleeps(debugged, gdb, scenario, place):
     board = debugged(scenario)
     board.controller.stop_at(0)
-    client = gdb(board.elf, board.address, "continue", "info symbol $pc", "kill")
+    client = gdb(board, "continue", "info symbol $pc", "kill")
     board.run_until(END)
     client.process.send_signal(signal.SIGINT)
     with pytest.raises(KilledError):
@@ -141,11 +141,11 @@ def test_ctrl_c_stops_a_board_that_spins_or_sleeps(debugged, gdb, scenario, plac
 def test_a_gdb_that_dies_leaves_no_breakpoint_and_another_may_come(debugged, gdb):
     board = debugged("spin_for_ever")
     board.controller.stop_at(0)
-    first = gdb(board.elf, board.address, "break pass", "continue")
+    first = gdb(board, "break pass", "continue")
     board.run_until(END)
     first.close()
     board.run_until(2 * END)
-    second = gdb(board.elf, board.address, "set limit = 0", "detach")
+    second = gdb(board, "set limit = 0", "detach")
     while second.process.poll() is None:
         board.run_until(board.board.machine.pause.ns + MILLISECOND)
     assert board.run_until(board.board.machine.pause.ns + END).console == b"PASS\n"
@@ -155,9 +155,9 @@ def test_what_is_not_gdb_does_not_take_its_turn(debugged, gdb):
     board = debugged("sum_cubes")
     board.controller.stop_at(0)
     board.listener.open()
-    host, port = board.address.split(":")
+    host, port = board.listener.address.split(":")
     with socket.create_connection((host, int(port))) as stranger:
         stranger.sendall(b"GET / HTTP/1.0\r\n\r\n$g#00")
-    client = gdb(board.elf, board.address, "monitor cycle")
+    client = gdb(board, "monitor cycle")
     board.run_until(END)
     assert cycles(client.finish()) == [0]

@@ -3,6 +3,7 @@
 
 import json
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -21,11 +22,13 @@ class Waiting:
             *arguments, "--gdb", 0, "--json", self._result, stdout=subprocess.DEVNULL
         )
         self.stderr = ""
-        while not (match := re.search(r"Waiting for gdb on (\S+), at cycle (\d+)", self.stderr)):
+        while not (match := re.search(r"Waiting for gdb on \S+, at cycle (\d+)", self.stderr)):
             line = self.process.stderr.readline()
             assert line, self.stderr
             self.stderr += line
-        self.address, self.cycle = match[1], int(match[2])
+        self.cycle = int(match[1])
+        offered = re.search(r"To debug the board: gdb-multiarch (.*)", self.stderr)
+        self.gdb_arguments = shlex.split(offered[1])
 
     def finish(self):
         self.stderr += self.process.stderr.read()
@@ -48,21 +51,21 @@ def waiting(emulator, resources, tmp_path):
     return lambda *arguments: resources(Waiting(emulator, tmp_path, arguments))
 
 
-def test_gdb_breaks_in_the_drivers_transmit_function(emulator, artifacts, waiting, gdb):
+def test_gdb_breaks_in_the_drivers_transmit_function(emulator, waiting, gdb):
     run = waiting(*PING)
     assert run.cycle == 0
     output = gdb(
-        artifacts.kernel,
-        run.address,
-        *("break rtl8196e_start_xmit if skb->len == 98", "continue", "backtrace 4", "delete"),
+        run,
+        *("break rtl8196e_start_xmit if skb->len == 98", "continue", "backtrace 6", "delete"),
         *("print/x *skb->data@14", 'eval "monitor cache %p 14", skb->data', "monitor stack"),
         *("monitor rings", "monitor ring tx", "next", "next", "step", "stepi", "finish"),
         *("watch jiffies", "continue", "delete", "continue"),
     ).finish()
     assert re.search(r"Breakpoint 1, rtl8196e_start_xmit \(skb=0x", output)
-    assert re.search(r"#\d .*dev_hard_start_xmit", output)
+    assert re.search(r"#\d .*dev_hard_start_xmit .* at net/core/dev.c:", output)
+    assert "skb_put_padto(skb, ETH_ZLEN)" in output
     assert re.search(r"\$1 = \{.*, 0x8, 0x0\}", output)
-    assert re.search(r"D-cache  [0-9a-f ]+ dirty", output)
+    assert re.search(r"Line at physical .*\n  DRAM .*\n  D-cache ", output)
     assert "raw_sendmsg" in output
     assert re.search(r"^tx 0 at 0x\w+: \d+ slots, running", output, re.MULTILINE)
     assert "<- hardware" in output
@@ -76,10 +79,10 @@ def test_gdb_breaks_in_the_drivers_transmit_function(emulator, artifacts, waitin
     assert plain.result["load_delay_violations"] == plain.result["unknown_registers"] == []
 
 
-def test_stop_at_and_kill(artifacts, waiting, gdb):
+def test_stop_at_and_kill(waiting, gdb):
     run = waiting(*PING, "--stop-at", 30_000_000)
     assert 0 <= run.cycle - 30_000_000 < 300
-    output = gdb(artifacts.kernel, run.address, "monitor cycle", "kill").finish()
+    output = gdb(run, "monitor cycle", "kill").finish()
     assert f"cycle {run.cycle}," in output
     assert run.finish() == 1
     assert run.repeatable["error"]["message"] == "the run was killed from gdb"
@@ -98,8 +101,8 @@ def test_a_planted_bug_stops_in_the_debugger(emulator, waiting, gdb):
     arguments = next(bug["arguments"] for bug in bugs if bug["name"] == "tx-payload-not-flushed")
     run = waiting(*arguments, "--stop-on-finding")
     assert "Stopped by a finding: handover-dirty (hazard) in rtl8196e_tx_submit" in run.stderr
-    script = ("set endian big", "monitor stack", *["continue"] * 2, "kill")
-    output = gdb(None, run.address, *script).finish()
+    script = ("monitor stack", *["continue"] * 2, "kill")
+    output = gdb(run, *script).finish()
     assert re.search(r"rtl8196e_tx_submit(?s:.*)BUG: dma-read-stale(?s:.*)SIGTRAP", output)
     assert run.finish() == 3
 
@@ -114,9 +117,9 @@ def test_known_findings_neither_stop_nor_change_a_run(emulator, firmware):
 
 
 @pytest.mark.full
-def test_gdb_may_examine_a_crash(artifacts, waiting, gdb):
+def test_gdb_may_examine_a_crash(waiting, gdb):
     run = waiting("run", "--exec", "echo c > /proc/sysrq-trigger")
-    output = gdb(artifacts.kernel, run.address, "continue", "x/i $pc", "continue").finish()
+    output = gdb(run, "continue", "x/i $pc", "continue").finish()
     assert re.search(r"Kernel panic(?s:.*)SIGABRT(?s:.*)=> 0x8(?s:.*)exited with code 04", output)
     assert run.finish() == 4
 

@@ -5,10 +5,12 @@ import contextlib
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import IO
 
 from .. import terminal
 from ..attachment import Attachment
+from ..build.variant import DRIVER_IN_LINUX
 from ..coherency.policy import Policy
 from ..errors import Status
 from ..machine import Setup
@@ -30,6 +32,7 @@ class Debugger(Attachment):
     policy: Policy
     stop_at: int | None = None
     stop_on_finding: bool = False
+    driver_sources: Path | None = None
 
     def prepare(
         self, board: Setup, peer: Setup, resources: contextlib.ExitStack
@@ -74,7 +77,9 @@ class Debugger(Attachment):
 
     def _gdb_command(self, session: Session) -> str:
         elf = session.symbols.elf_path
-        program = [str(elf)] if elf else ["-ex", "set endian big"]
-        return shlex.join(
-            ["gdb-multiarch", *program, "-ex", f"target remote {self._listener.address}"]
-        )
+        # Read lazily, gdb 13 finds no source lines for addresses with the top bit set.
+        words = ["-readnow", str(elf)] if elf else ["-ex", "set endian big"]
+        if elf and self.driver_sources:
+            words += ["-ex", f'set substitute-path {DRIVER_IN_LINUX} "{self.driver_sources}"']
+        words += ["-ex", f"target remote {self._listener.address}"]
+        return shlex.join(["gdb-multiarch", *words])

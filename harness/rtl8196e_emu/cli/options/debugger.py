@@ -3,9 +3,12 @@
 
 import functools
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import click
 
+from ...build import KernelVariant, project_root
+from ...build.variant import DRIVER_FOLDER
 from ...debugger.attachment import DEFAULT_PORT, Debugger
 from ...debugger.findings import NEEDS_CHECKER
 from ...errors import InputError
@@ -60,6 +63,13 @@ class DebuggerOptions(OptionGroup):
         if self.gdb is None and self.stop_at is None and not self.stop_on_finding:
             return plan
         port = DEFAULT_PORT if self.gdb is None else self.gdb
-        return plan.with_attachment(
-            functools.partial(Debugger, port, plan.coherency, self.stop_at, self.stop_on_finding)
-        )
+        settings = (port, plan.coherency, self.stop_at, self.stop_on_finding, _driver_sources(plan))
+        return plan.with_attachment(functools.partial(Debugger, *settings))
+
+
+def _driver_sources(plan: Plan) -> Path | None:
+    """The folder whose lines are those of the running driver, if there is one."""
+    variant = plan.variant or KernelVariant()
+    if not plan.board.boots_bundled_kernel or variant.driver_patches:
+        return None
+    return (variant.driver or project_root() / DRIVER_FOLDER).resolve()

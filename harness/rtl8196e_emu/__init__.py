@@ -1,4 +1,55 @@
 # SPDX-License-Identifier: MIT
-"""An emulated RTL8196E board, its link partner and the tools that drive them."""
+"""An emulated RTL8196E board, its link partner and the tools that drive them.
+
+The names in `__all__` are the public API (docs/python.md). The modules are internal.
+"""
+
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from .api import (
+        Board,
+        BuildError,
+        CoherencyError,
+        CommandError,
+        CommandResult,
+        Finding,
+        Frame,
+        GuestCrashError,
+        GuestTimeoutError,
+        Host,
+        InputError,
+        RebootedError,
+        RunError,
+        WorkloadResult,
+        boot,
+    )
 
 __version__ = "0.1.0"
+
+__all__ = [
+    "Board",
+    "BuildError",
+    "CoherencyError",
+    "CommandError",
+    "CommandResult",
+    "Finding",
+    "Frame",
+    "GuestCrashError",
+    "GuestTimeoutError",
+    "Host",
+    "InputError",
+    "RebootedError",
+    "RunError",
+    "WorkloadResult",
+    "boot",
+]
+
+
+def __getattr__(name: str) -> object:
+    """Imports the API on first use, since pytest imports this package for every test suite."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from . import api
+
+    return getattr(api, name)

@@ -22,10 +22,13 @@ class Attachment:
         return board, peer
 
     def attach(self, session: "Session") -> None:
-        """Both machines are paused at power-on."""
+        """Both machines are paused, at power-on or at the instant of a snapshot."""
 
     def booted(self, session: "Session") -> None:
         """Both ends have their shell and their address."""
 
     def conclude(self, session: "Session", result: Result, files: Mapping[str, IO[bytes]]) -> None:
-        """The work is over, well or not. `files` are the plan's outputs, by option."""
+        """The work is over, well or not. `files` are the plan's outputs, by option.
+
+        One that is closed here is not published.
+        """

@@ -131,6 +131,13 @@ class HealthMonitor:
             return _hang(f"its console no longer echoes (pc {pause.pc:#010x})")
         return None
 
+    @property
+    def calm_until_ns(self) -> float:
+        """Before this time, `examine` does nothing with a pause without output or reset."""
+        if not self.booted or self._oops or self._last_words or self._probed_ns is not None:
+            return 0
+        return max(self.undisturbed_until_ns, self._last_output.ns + _PROBE_AFTER)
+
     def was_reset(self, pause: Pause) -> bool:
         return pause.resets > self._resets
 

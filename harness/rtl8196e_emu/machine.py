@@ -93,6 +93,8 @@ class Machine:
         self.name = name
         self.setup = setup
         self.pause = Pause()
+        # From the end of the last quiet slice of the last run, if the CPU was awake then.
+        self.skipped_report: dict[str, Any] | None = None
         # Stands between the harness and the process, and may answer in its place.
         self.intercept: Callable[[Requests, Converse], list[dict[str, Any]]] | None = None
         # Handles an event in the middle of a run, and returns the request that resumes.
@@ -287,15 +289,27 @@ class Machine:
         return EmulatorError(f"the {self.name}'s emulator ended with status {status}: {last_words}")
 
 
-def run_together(watches: Mapping[Machine, Sequence[bytes]], until_ns: int) -> list[Pause]:
-    """Run linked machines, each with its watched strings, to their common pause."""
+def run_together(
+    watches: Mapping[Machine, Sequence[bytes]],
+    until_ns: int,
+    quiet_slices: int = 0,
+    slice_ns: int = 0,
+) -> list[Pause]:
+    """Run linked machines, each with its watched strings, to their common pause.
+
+    While nothing happens in either, `until_ns` moves on by a slice, up to `quiet_slices` times.
+    """
+    run: dict[str, object] = {"op": "run", "until_ns": until_ns}
+    if quiet_slices:
+        run |= {"quiet_slices": quiet_slices, "slice_ns": slice_ns}
     replies = _exchange(
         {
-            machine: {"op": "run", "until_ns": until_ns, "watch": [text.hex() for text in watch]}
+            machine: {**run, "watch": [text.hex() for text in watch]}
             for machine, watch in watches.items()
         }
     )
     for machine, reply in zip(watches, replies, strict=True):
+        machine.skipped_report = reply.get("skipped_report")
         machine.pause = Pause(
             ns=reply["ns"],
             console=bytes.fromhex(reply["console"]),

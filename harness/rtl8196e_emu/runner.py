@@ -26,7 +26,10 @@ from .outputs import Output, check_outputs, is_standard_output
 from .result import CommandResult, Failure, HostUsage, Result, Totals
 from .session import Session, own_symbols
 from .shell import UnfinishedCommandError
+from .snapshot.dialogue import OtherWorkError
+from .snapshot.resuming import Resume
 from .stalls.report import format_stall
+from .start import bundled
 from .units import MIB, SECOND
 
 _DIAGNOSTIC_LINES = 20
@@ -52,6 +55,8 @@ class Plan:
     source_folders: tuple[Path, ...] = ()
     # Each makes an attachment for one session.
     attachments: tuple[Callable[[], Attachment], ...] = ()
+    # This too reaches `board` once the kernel is built.
+    resume: Resume | None = None
 
     def with_board(self, **changes: Any) -> "Plan":
         return dataclasses.replace(self, board=dataclasses.replace(self.board, **changes))
@@ -88,7 +93,9 @@ class Run:
         )
 
     def boot(self) -> None:
-        with self.progress.step("Booting the board and its peer"):
+        snapshot = self.session.snapshot
+        step = f"Resuming {snapshot.name}" if snapshot else "Booting the board and its peer"
+        with self.progress.step(step):
             self.session.boot()
 
     def warn_of_missing_network(self) -> None:
@@ -130,12 +137,8 @@ def carry_out(
 
     `finish` may add to the result once the machines are gone.
     """
-    # Checked twice: a mistake should show before the build, and its products are inputs too.
-    sources = [path for path in plan.outputs.values() if _is_source(path, plan.source_folders)]
-    check_outputs(plan.outputs, (*plan.inputs, *sources))
+    plan = prepared(plan)
     artifacts = ensure_built()
-    check_outputs(plan.outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
-    plan = with_built_kernel(plan, artifacts)
 
     started = _host_clocks()
     with contextlib.ExitStack() as stack:
@@ -143,18 +146,10 @@ def carry_out(
         files = {name: output.file for name, output in outputs.items()}
         if any(map(is_standard_output, plan.outputs.values())):
             stack.enter_context(contextlib.redirect_stdout(sys.stderr))
-        with Session(
-            artifacts,
-            plan.board,
-            seed=plan.seed,
-            timeout_ns=plan.timeout_ns,
-            pcap=files.get("--pcap"),
-            console_log=files.get("--console-log"),
-            attachments=[make() for make in plan.attachments],
-        ) as session:
-            result = _run_job(plan, session, job)
-            for attachment in session.attachments:
-                attachment.conclude(session, result, files)
+        try:
+            result = _run_session(plan, artifacts, files, job)
+        except OtherWorkError:
+            result = _run_session(_giving_up_saved_work(plan, files), artifacts, files, job)
         if finish:
             finish(result)
         ended = _host_clocks()
@@ -166,6 +161,52 @@ def carry_out(
         for output in outputs.values():
             output.publish()
     return result.status.exit_status
+
+
+def prepared(plan: Plan) -> Plan:
+    """Check the outputs, and build what is missing."""
+    # Checked twice: a mistake should show before the build, and its products are inputs too.
+    sources = [path for path in plan.outputs.values() if _is_source(path, plan.source_folders)]
+    check_outputs(plan.outputs, (*plan.inputs, *sources))
+    artifacts = ensure_built()
+    check_outputs(plan.outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
+    return with_built_kernel(plan, artifacts)
+
+
+def open_session(plan: Plan, artifacts: Artifacts, files: Mapping[str, IO[bytes]]) -> Session:
+    """`plan` comes from `prepared`, and `files` are its outputs."""
+    return Session(
+        artifacts,
+        plan.board,
+        seed=plan.seed,
+        timeout_ns=plan.timeout_ns,
+        pcap=files.get("--pcap"),
+        console_log=files.get("--console-log"),
+        attachments=[make() for make in plan.attachments],
+        snapshot=plan.resume.snapshot if plan.resume else None,
+    )
+
+
+def _run_session(
+    plan: Plan, artifacts: Artifacts, files: Mapping[str, IO[bytes]], job: Callable[[Run], None]
+) -> Result:
+    with open_session(plan, artifacts, files) as session:
+        result = _run_job(plan, session, job)
+        for attachment in session.attachments:
+            attachment.conclude(session, result, files)
+    return result
+
+
+def _giving_up_saved_work(plan: Plan, files: Mapping[str, IO[bytes]]) -> Plan:
+    assert plan.resume
+    terminal.tell(
+        f"warning: {terminal.one_line(plan.resume.snapshot.name)} was taken in the middle of "
+        "other work; this command starts from its beginning, once the guests have finished that"
+    )
+    for file in files.values():
+        file.seek(0)
+        file.truncate()
+    return dataclasses.replace(plan, resume=plan.resume.without_unfinished_run())
 
 
 def _is_source(path: Path, folders: tuple[Path, ...]) -> bool:
@@ -192,25 +233,33 @@ def with_built_kernel(plan: Plan, artifacts: Artifacts) -> Plan:
     board = plan.board
     if plan.variant:
         board = dataclasses.replace(board, kernel=load_kernel(ensure_built(plan.variant).kernel))
-    if board.symbols or plan.watches:
-        kernel = board.kernel or load_kernel(artifacts.kernel)
-        if board.symbols and board.symbols.contradicts(kernel):
-            raise InputError(f"--symbols {board.symbols.elf_path}: belongs to another kernel")
+    given_symbols = board.symbols
+    if plan.resume:
+        board = plan.resume.board(board, artifacts)
+    if given_symbols or plan.watches:
+        kernel = board.kernel or bundled(artifacts).kernel
+        if given_symbols and given_symbols.contradicts(kernel):
+            raise InputError(f"--symbols {given_symbols.elf_path}: belongs to another kernel")
         symbols = board.symbols or own_symbols(kernel)
         dram_bytes = int(board.parameters["dram.mib"]) * MIB
         watches = tuple(parse_watch(text, symbols, dram_bytes) for text in plan.watches)
-        board = dataclasses.replace(board, watches=(*board.watches, *watches))
+        new = (each for each in watches if not plan.resume or each not in board.watches)
+        board = dataclasses.replace(board, symbols=symbols, watches=(*board.watches, *new))
     return dataclasses.replace(plan, board=board, variant=None, watches=())
 
 
-def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result:
-    result = Result(
+def new_result(plan: Plan, session: Session) -> Result:
+    return Result(
         images=session.images,
         seed=plan.seed,
         timing=plan.board.timing,
         coherency=plan.coherency.mode,
         parameters=plan.board.parameters,
     )
+
+
+def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result:
+    result = new_result(plan, session)
     board = session.testbed.board.machine
     run = Run(session, result)
     result.stalls = session.stall_monitor.stalls
@@ -225,6 +274,13 @@ def _run_job(plan: Plan, session: Session, job: Callable[[Run], None]) -> Result
         session.stall_monitor.finish()
         run.progress.release()
         diagnose(session, plan.coherency, result)
+    except OtherWorkError:
+        if result.workloads and session.snapshot:
+            raise InputError(
+                f"--resume {session.snapshot.name}: its run began as this command does, "
+                "but then went on to other work"
+            ) from None
+        raise
     except EmulatorError as error:
         _record_failure(error, result)
     for line in board.diagnostics.splitlines()[:_DIAGNOSTIC_LINES]:

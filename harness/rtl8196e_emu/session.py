@@ -2,10 +2,10 @@
 """One run: the board and its peer, from power-on to a shell on each and beyond."""
 
 import contextlib
+import dataclasses
 from collections.abc import Callable, Sequence
 from typing import IO, Any, Self
 
-from . import peer, seeds
 from .attachment import Attachment
 from .bench.measure import measure
 from .bench.window import WindowObserver
@@ -15,14 +15,18 @@ from .bring_up import BringUp
 from .build import Artifacts
 from .coherency.findings import Findings, read_findings
 from .coherency.watches import WatchResult, read_watches, start_watches
-from .errors import CommandError
+from .errors import CommandError, EmulatorError, InputError
 from .faults.injector import Injector
 from .kernel_image import KernelImage
-from .machine import Link, Machine, Setup, anonymous_file
-from .media import board_media, bundled_media
+from .machine import Machine, Pause, anonymous_file, run_together
 from .result import WorkloadResult
 from .shell import Shell
+from .snapshot.dialogue import Dialogue
+from .snapshot.file import DIALOGUE_PART, Snapshot
+from .snapshot.manifest import HarnessState, UnfinishedRun
+from .snapshot.shells import regain_shells
 from .stalls.monitor import StallMonitor
+from .start import cold_start, resumed_start
 from .symbols import Symbols
 from .testbed import Guest, Testbed
 
@@ -44,38 +48,31 @@ class Session:
         pcap: IO[bytes] | None = None,
         console_log: IO[bytes] | None = None,
         attachments: Sequence[Attachment] = (),
+        snapshot: Snapshot | None = None,
     ) -> None:
-        board = board or Board()
-        bundled = bundled_media(artifacts)
-        media = board_media(board, artifacts, bundled)
-        self.kernel = media.kernel
-        self.symbols = board.symbols or own_symbols(media.kernel)
-        self.images = media.digests
+        """With a `snapshot`, `board` must be the one that it describes, with any additions."""
+        self.settings = board = board or (snapshot.board if snapshot else Board())
+        start = resumed_start(snapshot) if snapshot else cold_start(board, artifacts, seed)
+        self.kernel = start.media.kernel
+        self.symbols = board.symbols or own_symbols(self.kernel)
+        self.images = dict(start.media.digests)
         self.attachments = attachments
         self.parameters = board.parameters
         self.cpu_mhz = int(board.parameters["cpu.mhz"])
-        self._settings = board
+        self.snapshot = snapshot
+        self._is_booted = False
+        self._unfinished = snapshot.manifest.unfinished if snapshot else None
+        # Where the timeout counts from.
+        self.began_ns = snapshot.ns if snapshot else 0
+        if self._unfinished:
+            self.began_ns = self._unfinished.began_ns
+        if timeout_ns:
+            timeout_ns += self.began_ns
+        elif self._unfinished:
+            timeout_ns = self._unfinished.timeout_ns
 
         with contextlib.ExitStack() as resources, anonymous_file() as cable:
-            checker = dict.fromkeys(("coherency", "call_stacks"), board.is_checked)
-            board_setup = Setup(
-                board.parameters,
-                media.kernel if media.starts_kernel else None,
-                board.timing,
-                seed,
-                media.flash,
-                Link(cable, 0, peer.LINK_DELAY_NS),
-                pcap,
-                {"reload": True, **checker, **board.extras},
-            )
-            peer_setup = Setup(
-                peer.parameters(),
-                bundled.kernel,
-                peer.TIMING,
-                seeds.peer_seed(seed),
-                bundled.flash,
-                Link(cable, 1, peer.LINK_DELAY_NS),
-            )
+            board_setup, peer_setup = start.setups(board, cable, pcap)
             for attachment in attachments:
                 board_setup, peer_setup = attachment.prepare(board_setup, peer_setup, resources)
             self.testbed = Testbed(
@@ -83,19 +80,107 @@ class Session:
                 Guest(resources.enter_context(Machine(artifacts.qemu, peer_setup, "peer"))),
                 timeout_ns,
             )
-            self.faults = Injector(self.testbed, board.faults)
-            self.faults.power_on()
-            start_watches(self.testbed.board.machine, board.watches)
-            self.stall_monitor = StallMonitor(self.testbed, self.symbols)
-            self.testbed.observers.append(self.stall_monitor.observe)
-            self.testbed.alarms += [self.faults, self.stall_monitor]
-            self.testbed.on_hang = self.stall_monitor.explain_hang
-            self.board = Shell(self.testbed, self.testbed.board)
-            self.peer = Shell(self.testbed, self.testbed.peer)
-            self.bring_up = BringUp(self.testbed, self.board, self.peer, board, seed)
+            self._equip(start.seed)
+            if snapshot:
+                self._resume(snapshot)
+            else:
+                self._power_on(start.peer_pause)
             for attachment in attachments:
                 attachment.attach(self)
+            if snapshot and self._unfinished:
+                self._replay(snapshot, self._unfinished)
+            self._mark_origin()
             self._resources = resources.pop_all()
+
+    def _equip(self, seed: int) -> None:
+        testbed = self.testbed
+        self.dialogue = Dialogue(lambda: testbed.now)
+        for guest in testbed.guests:
+            guest.machine.intercept = self.dialogue.exchange
+        self.faults = Injector(testbed, self.settings.faults)
+        self.stall_monitor = StallMonitor(testbed, self.symbols)
+        testbed.observers.append(self.stall_monitor.observe)
+        testbed.alarms += [self.faults, self.stall_monitor]
+        testbed.may_skip_quiet = self.stall_monitor.is_at_ease
+        testbed.on_hang = self.stall_monitor.explain_hang
+        self.board = Shell(testbed, testbed.board)
+        self.peer = Shell(testbed, testbed.peer)
+        self.bring_up = BringUp(testbed, self.board, self.peer, self.settings, seed)
+
+    def _power_on(self, peer_pause: Pause) -> None:
+        self.testbed.peer.machine.pause = peer_pause
+        self.testbed.peer.console.feed(peer_pause.console)
+        self.faults.power_on()
+        start_watches(self.testbed.board.machine, self.settings.watches)
+
+    def _resume(self, snapshot: Snapshot) -> None:
+        saved = snapshot.manifest.harness
+        try:
+            pauses = run_together({guest.machine: () for guest in self.testbed.guests}, 0)
+        except (InputError, EmulatorError) as error:
+            raise snapshot.damaged(error) from error
+        if [each.ns for each in pauses] != [saved.board.pause.ns, saved.peer.pause.ns]:
+            raise snapshot.damaged("its parts are of different instants")
+        self._restore(snapshot, saved)
+        new_watches = self.settings.watches[len(snapshot.board.watches) :]
+        start_watches(self.testbed.board.machine, new_watches)
+        if not self._unfinished:
+            self._add_new_faults(snapshot)
+
+    def _replay(self, snapshot: Snapshot, unfinished: UnfinishedRun) -> None:
+        """The machines stay where they are, while the harness finds its way back to them."""
+        self._restore(snapshot, unfinished.origin)
+        recording = snapshot.parts.get(DIALOGUE_PART, b"")
+        self.dialogue.replay(
+            snapshot.name,
+            recording,
+            unfinished.snapshots_ns,
+            lambda: self._add_new_faults(snapshot),
+        )
+        self.testbed.alarms.insert(0, self.dialogue)
+
+    def _add_new_faults(self, snapshot: Snapshot) -> None:
+        for fault in self.settings.faults[len(snapshot.board.faults) :]:
+            self.faults.add(fault)
+
+    def _add_files(self) -> None:
+        courier = self.bring_up.courier
+        courier.put_tree(self.peer, self.settings.peer_files)
+        if not self.bring_up.in_loader:
+            courier.put_tree(self.board, self.settings.flash.memory_files, not self.network_error)
+
+    def state(self) -> HarnessState:
+        return HarnessState(
+            is_booted=self._is_booted,
+            skipped_ns=self.testbed.skipped_ns,
+            network_error=str(self.network_error) if self.network_error else None,
+            board=self.testbed.board.save(),
+            peer=self.testbed.peer.save(),
+            faults=self.faults.save(),
+            stalls=self.stall_monitor.save(),
+        )
+
+    def _restore(self, snapshot: Snapshot, state: HarnessState) -> None:
+        self._is_booted = state.is_booted
+        self.testbed.skipped_ns = state.skipped_ns
+        self.testbed.board.restore(state.board)
+        self.testbed.peer.restore(state.peer)
+        self.stall_monitor.restore(state.stalls)
+        self.bring_up.network_error = None
+        if state.network_error:
+            lines = self.testbed.board.console.last_lines()
+            self.bring_up.network_error = CommandError(state.network_error, lines)
+        self.bring_up.loader.forget_resets()
+        try:
+            self.faults.restore(state.faults)
+        except IndexError as error:
+            raise snapshot.damaged("it names a fault that it lacks") from error
+
+    def _mark_origin(self) -> None:
+        """No work is under way, so a recorded dialogue can start from here."""
+        self.origin = self.state()
+        if self.dialogue.is_recording:
+            self.dialogue.record()
 
     def __enter__(self) -> Self:
         return self
@@ -105,12 +190,22 @@ class Session:
 
     def boot(self, show_board: Callable[[bytes], None] | None = None) -> None:
         """Run until both ends have a shell, an address and a link."""
-        self.bring_up.boot(show_board)
-        if self._settings.may_reboot:
+        if not self._is_booted:
+            self.bring_up.boot(show_board)
+            self._is_booted = True
+            self.faults.arm()
+            self._mark_origin()
+        if self.settings.may_reboot:
             self.testbed.reboot = self.bring_up.reboot
-        self.faults.arm()
+        if self.snapshot and not self._unfinished and self.snapshot.manifest.harness.is_booted:
+            regain_shells(self.testbed, (self.board, self.peer), self.snapshot.manifest)
+            self._add_files()
         for attachment in self.attachments:
             attachment.booted(self)
+
+    def allow_reboot(self) -> None:
+        self.settings = dataclasses.replace(self.settings, allow_reboot=True)
+        self.testbed.reboot = self.bring_up.reboot
 
     @property
     def network_error(self) -> CommandError | None:
@@ -121,7 +216,7 @@ class Session:
         return read_findings(self.testbed.board.machine, self.symbols)
 
     def watches(self) -> list[WatchResult]:
-        if not self._settings.watches:
+        if not self.settings.watches:
             return []
         return read_watches(self.testbed.board.machine, self.symbols)
 

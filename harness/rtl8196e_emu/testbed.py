@@ -14,6 +14,9 @@ from .units import MILLISECOND, SECOND
 
 DEFAULT_STEP_TIMEOUT = 120 * SECOND
 _SLICE = 50 * MILLISECOND
+# A wait's last slices are all looked at, as evidence for its timeout.
+_LAST_SLICES = 6
+_MOST_QUIET_SLICES = 100
 
 
 class Alarm(Protocol):
@@ -79,6 +82,10 @@ class Testbed:
         self.has_dead_guest = False
         self.observers: list[Callable[[int], None]] = []
         self.alarms: list[Alarm] = []
+        # Whether the observers need no slice in which the board only ticks and its switch rests.
+        self.may_skip_quiet: Callable[[], bool] = lambda: False
+        # The end of the last slice that they were spared.
+        self.skipped_ns = 0
         self.on_hang: Callable[[str], None] = lambda reason: None
         # Brings the board up after a reset. Without it, a reset is a crash.
         self.reboot: Callable[[], None] | None = None
@@ -93,13 +100,16 @@ class Testbed:
         return self.board.machine.pause.ns
 
     def advance(self, until_ns: int, watch: Mapping[Guest, Sequence[bytes]] | None = None) -> None:
-        """Run for one slice at most, and raise if a guest has died."""
+        """Run for one slice at most, not counting quiet ones, and raise if a guest has died."""
         self._run_slice(until_ns, watch or {})
         while any(guest.health.dying for guest in self.guests):
             self._run_slice(self.now + _SLICE, {})
 
     def _run_slice(self, until_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> None:
-        self._run(min(until_ns, self.now + _SLICE), watch)
+        start_ns = self.now
+        self._run(min(until_ns, start_ns + _SLICE), watch, self._quiet_slices(until_ns))
+        if self.now > start_ns + _SLICE:
+            self.skipped_ns = self.now - 1 - (self.now - 1 - start_ns) % _SLICE
         for observer in self.observers:
             observer(self.now)
         verdicts = [guest.health.examine(guest.machine.pause) for guest in self.guests]
@@ -116,12 +126,25 @@ class Testbed:
                     self.on_hang(f"the board {verdict.reason}")
                 raise error
 
-    def _run(self, end_ns: int, watch: Mapping[Guest, Sequence[bytes]]) -> None:
+    def _quiet_slices(self, until_ns: int) -> int:
+        """How many slices may pass unseen, before one at whose end something is due."""
+        limit_ns = min(
+            until_ns - _LAST_SLICES * _SLICE,
+            self.now + _MOST_QUIET_SLICES * _SLICE,
+            *(guest.health.calm_until_ns for guest in self.guests),
+            *(alarm.due_ns for alarm in self.alarms if alarm.due_ns is not None),
+        )
+        count = int(limit_ns - self.now) // _SLICE - 1
+        return count if count > 0 and self.may_skip_quiet() else 0
+
+    def _run(
+        self, end_ns: int, watch: Mapping[Guest, Sequence[bytes]], quiet_slices: int = 0
+    ) -> None:
         """Run to the pause that would come without alarms, and leave all its output in it."""
         watches = {guest.machine: watch.get(guest, ()) for guest in self.guests}
         while True:
             dues = [alarm.due_ns for alarm in self.alarms if alarm.due_ns is not None]
-            pauses = run_together(watches, min([end_ns, *dues]))
+            pauses = run_together(watches, min([end_ns, *dues]), quiet_slices, _SLICE)
             for guest in self.guests:
                 guest.slice_output += guest.machine.pause.console
             end_ns = min([end_ns, *(each.stop_ns for each in pauses if each.stop_ns is not None)])

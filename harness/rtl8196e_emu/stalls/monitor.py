@@ -90,17 +90,26 @@ class StallMonitor:
         self._tx_suspicion = state.tx_suspicion
 
     def observe(self, now: int) -> None:
+        if report := self._board.machine.skipped_report:
+            self._window.append(Observation(self._testbed.skipped_ns, report))
         text = self._console_tail + self._board.machine.pause.console
         self._console_tail = text[1 - len(_WATCHDOG_MESSAGE) :]
         # While an oops is not fatal, the console may be quoting the kernel's log.
         if _WATCHDOG_MESSAGE in text and self._board.health.oops_is_fatal:
             self._note_tx_timeout("the kernel's watchdog found the TX queue stopped")
-        if self._window and now - self._window[-1].ns < _OBSERVATION_GAP:
+        # A skipped slice counts as observed: no stall can have begun before its end.
+        observed_ns = max(self._window[-1].ns, self._testbed.skipped_ns) if self._window else None
+        if observed_ns is not None and now - observed_ns < _OBSERVATION_GAP:
             return
         self._take_observation()
         if len(self._window) == _WINDOW_OBSERVATIONS:
             self._look_for_storm()
             self._look_for_stuck_tx()
+
+    def is_at_ease(self) -> bool:
+        """Whether it has just seen that no frame waits to be sent."""
+        last = self._window[-1] if self._window else None
+        return last is not None and last.ns == self._testbed.now and not last.has_frames_to_send
 
     def ring(self) -> None:
         self._samples.append(self._board.machine.pause)

@@ -1,13 +1,84 @@
 # SPDX-License-Identifier: MIT
 """Options that save and resume a run."""
 
+import dataclasses
+import functools
 from dataclasses import dataclass
+from pathlib import Path
 
+import click
+
+from ...errors import InputError
+from ...flash.following import KernelFollower
 from ...runner import Plan
+from ...snapshot.file import Snapshot
+from ...snapshot.resuming import Resume
+from ...snapshot.saving import SAVE_OPTION, SnapshotAtEnd, SnapshotAtInstant
+from ...units import MIB, SECOND
+from ..option_types import File, Number, OutputFile
 from .group import OptionGroup
+from .kernel_build import KernelBuildOptions
+
+_LATEST_SECONDS = 500_000
+_IMAGES = ("kernel", "rootfs", "userdata", "bootloader", "flash")
 
 
 @dataclass(frozen=True)
 class SnapshotOptions(OptionGroup):
+    OPTIONS = (
+        click.option(
+            SAVE_OPTION, type=OutputFile(), help="Save the board and its peer when the run ends."
+        ),
+        click.option(
+            "--snapshot-at",
+            type=Number(1 / SECOND, _LATEST_SECONDS),
+            metavar="SECONDS",
+            help="Save them at this guest time since power-on instead. The run goes on.",
+        ),
+        click.option("--resume", type=File(), help="Start from a snapshot, in place of a boot."),
+    )
+
+    save_snapshot: Path | None
+    snapshot_at: float | None
+    resume: Path | None
+
     def apply(self, plan: Plan) -> Plan:
-        return plan
+        if self.snapshot_at and not self.save_snapshot:
+            raise InputError(f"--snapshot-at needs {SAVE_OPTION}, which names the file")
+        plan = plan.with_outputs({SAVE_OPTION: self.save_snapshot})
+        if self.snapshot_at:
+            at_ns = round(self.snapshot_at * SECOND)
+            plan = plan.with_attachment(functools.partial(SnapshotAtInstant, at_ns))
+        elif self.save_snapshot:
+            plan = plan.with_attachment(SnapshotAtEnd)
+        return _resuming(plan, self.resume) if self.resume else plan
+
+
+def _resuming(plan: Plan, path: Path) -> Plan:
+    """An option that describes the board may be given again, but must agree with the snapshot."""
+    context = click.get_current_context()
+
+    def is_given(*names: str) -> bool:
+        sources = map(context.get_parameter_source, names)
+        return click.core.ParameterSource.COMMANDLINE in sources
+
+    if context.params.get("runs", 1) > 1:
+        raise InputError("--repeat needs other seeds, so it cannot go with --resume")
+    rebuilds = (field.name for field in dataclasses.fields(KernelBuildOptions))
+    resume = Resume(Snapshot.read(path), compares_images=is_given(*_IMAGES, *rebuilds))
+    saved, seed = resume.snapshot.board, resume.snapshot.manifest.settings.seed
+    if is_given("seed"):
+        resume.require_same("--seed", seed, plan.seed)
+    if is_given("timing"):
+        resume.require_same("--timing", saved.timing, plan.board.timing)
+    if is_given("assignments", "configs", "adversarial"):
+        resume.require_same_parameters(plan.board.parameters)
+    if saved.startup.has_loader and not plan.board.startup.has_loader:
+        dram_bytes = int(saved.parameters["dram.mib"]) * MIB
+        plan = plan.with_attachment(functools.partial(KernelFollower, dram_bytes, True))
+    policy = plan.coherency
+    if not saved.is_checked:
+        if plan.watches or (is_given("coherency", "write_known_findings") and policy.mode != "off"):
+            raise InputError(f"--resume {path}: it was taken without the coherency checker")
+        policy = dataclasses.replace(policy, mode="off")
+    return dataclasses.replace(plan.with_inputs(path), resume=resume, seed=seed, coherency=policy)

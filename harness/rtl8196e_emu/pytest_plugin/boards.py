@@ -1,0 +1,110 @@
+# SPDX-License-Identifier: MIT
+"""The boards of one test, and what pytest's report says about them."""
+
+import contextlib
+from pathlib import Path
+
+import pytest
+
+from ..api import Board, BuildError, CoherencyError, InputError, RunError
+from ..api.rig import CONSOLE_LOG, Rig
+from ..api.words import to_words
+from .boots import Boots
+from .evidence import leave_evidence, repeating_command
+from .options import MARKER, boot_words
+
+_PACKAGE = Path(__file__).parents[1]
+_OUR_ERRORS = (RunError, InputError, BuildError)
+
+
+class TestBoards:
+    __test__ = False
+
+    def __init__(self, item: pytest.Item, boots: Boots) -> None:
+        self._item = item
+        self._boots = boots
+        self._rigs: list[Rig] = []
+        self._has_reported_findings = False
+
+    def start(self, *arguments: object, **options: object) -> Board:
+        config = self._item.config
+        # The closest marker comes first, and must have the last word.
+        markers = reversed(list(self._item.iter_markers(MARKER)))
+        layers = [*((each.args, dict(each.kwargs)) for each in markers), (arguments, options)]
+        words = boot_words(config)
+        profile, capture = False, True
+        for layer_arguments, layer_options in layers:
+            profile = bool(layer_options.pop("profile", profile))
+            capture = bool(layer_options.pop("capture", capture))
+            words += to_words(layer_arguments, layer_options)
+        with contextlib.chdir(config.invocation_params.dir):
+            try:
+                boot = self._boots.get(tuple(words), profile)
+                rig = Rig(boot.plan, profile=profile, capture=capture)
+            except (InputError, BuildError) as error:
+                raise pytest.fail.Exception(f"{MARKER}: {error}", pytrace=False) from None
+        self._rigs.append(rig)
+        rig.files[CONSOLE_LOG].write(boot.console)
+        for name, digest in rig.session.images.items():
+            self._item.user_properties.append((f"{MARKER}.{name}", digest))
+        rig.boot()
+        return Board(rig, check_on_close=self._check)
+
+    def _check(self, rig: Rig) -> None:
+        if not rig.answers or self._has_reported_findings:
+            return
+        try:
+            rig.check_coherency()
+        except CoherencyError as error:
+            self._has_reported_findings = True
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+
+    def check_coherency(self) -> None:
+        for rig in self._rigs:
+            self._check(rig)
+
+    def close(self) -> None:
+        """The teardown of other fixtures may have brought new findings."""
+        with contextlib.ExitStack() as closing:
+            for rig in self._rigs:
+                closing.callback(rig.close)
+            self.check_coherency()
+
+    @staticmethod
+    def shorten_traceback(failure: pytest.ExceptionInfo[BaseException]) -> None:
+        """An error about the guest is no easier to understand for the harness's frames."""
+        if isinstance(failure.value, _OUR_ERRORS):
+            failure.value.__suppress_context__, failure.value.__cause__ = True, None
+            own = failure.traceback.filter(
+                lambda entry: (
+                    not Path(entry.path).is_relative_to(_PACKAGE)
+                    and Path(entry.path).name != "contextlib.py"
+                )
+            )
+            failure.traceback = own or failure.traceback
+
+    def add_to_report(self, report: pytest.TestReport) -> None:
+        if report.passed:
+            return
+        shown, self._has_reported_findings = self._has_reported_findings, True
+        if not report.failed:
+            return
+        command = repeating_command(self._item)
+        lines = []
+        for index, rig in enumerate(self._rigs):
+            if rig.is_open:
+                diagnosis = rig.diagnosis()
+                lines += [diagnosis] * bool(diagnosis and not shown)
+                try:
+                    folder = leave_evidence(self._item, index, rig, diagnosis, command)
+                except (OSError, InputError) as error:
+                    lines.append(f"The files of this failure cannot be written: {error}")
+                else:
+                    lines.append(f"Console log, capture and snapshot: {folder}")
+                    self._item.user_properties.append((f"{MARKER}.files", str(folder)))
+        text = "\n".join([*lines, f"To repeat it: {command}"])
+        # A JUnit file has the former, and not the latter.
+        if hasattr(report.longrepr, "addsection"):
+            report.longrepr.addsection(MARKER, text)  # type: ignore[union-attr]
+        else:
+            report.sections.append((MARKER, text))

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""The fields of snapshot.json. One that is added needs a default, and none may be renamed."""
+
+from dataclasses import dataclass
+
+from ..board import Startup
+from ..faults.description import Fault
+from ..faults.injector import InjectorState
+from ..parameters import Value
+from ..stalls.monitor import MonitorState
+from ..testbed import GuestState
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """What a reset loads. The bytes for each of the addresses are a part."""
+
+    digest: str
+    entry: int
+    addresses: list[int]
+    # If not, the board starts at its reset vector.
+    is_started: bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    seed: int
+    timing: str
+    parameters: dict[str, Value]
+    peer_parameters: dict[str, Value]
+    # The peer's own boot ends at this time, before which the cable is not plugged in.
+    plugged_ns: int
+    coherency_checker: bool
+    # Each is a first address and a length.
+    watches: list[tuple[int, int]]
+    faults: list[Fault]
+    allow_reboot: bool
+    startup: Startup
+    images: dict[str, str]
+    kernel: Kernel
+
+
+@dataclass(frozen=True, kw_only=True)
+class HarnessState:
+    """What the harness knows at one instant, apart from the work that it is doing."""
+
+    is_booted: bool
+    skipped_ns: int
+    network_error: str | None
+    board: GuestState
+    peer: GuestState
+    faults: InjectorState
+    stalls: MonitorState
+
+
+@dataclass(frozen=True, kw_only=True)
+class UnfinishedRun:
+    """The work under way is found again by repeating the dialogue since `origin`."""
+
+    origin: HarnessState
+    # The instants of this snapshot and of those that it came from.
+    snapshots_ns: list[int]
+    # Where --timeout counts from, and where it ends.
+    began_ns: int
+    timeout_ns: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Manifest:
+    version: str
+    settings: Settings
+    harness: HarnessState
+    unfinished: UnfinishedRun | None = None

@@ -1,0 +1,65 @@
+# SPDX-License-Identifier: MIT
+"""What becomes of a command's options when it starts from a snapshot."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from ..board import Board
+from ..build import Artifacts
+from ..errors import InputError
+from ..media import board_media
+from ..parameters import Value
+from ..start import bundled
+from .file import Snapshot
+
+# These choose how the emulator works, and change no result.
+_FREE_PARAMETERS = "emulator."
+
+
+@dataclass(frozen=True)
+class Resume:
+    snapshot: Snapshot
+    # Whether the command names images, which must then be the snapshot's.
+    compares_images: bool = False
+
+    def require_same(self, what: str, saved: object, given: object) -> None:
+        if saved != given:
+            raise InputError(
+                f"--resume {self.snapshot.name}: it was taken with {what} {saved}, not {given}; "
+                "without such options, the snapshot's own settings apply"
+            )
+
+    def require_same_parameters(self, given: Mapping[str, Value]) -> None:
+        for name, saved in self.snapshot.board.parameters.items():
+            if not name.startswith(_FREE_PARAMETERS):
+                self.require_same(name, saved, given[name])
+
+    def without_unfinished_run(self) -> "Resume":
+        return dataclasses.replace(self, snapshot=self.snapshot.without_unfinished_run())
+
+    def board(self, given: Board, artifacts: Artifacts) -> Board:
+        """The snapshot's board, with what the options may add to it."""
+        saved = self.snapshot.board
+        if self.compares_images:
+            images = board_media(given, artifacts, bundled(artifacts)).digests
+            for name in images:
+                digest = self.snapshot.media.digests.get(name, "none")
+                self.require_same(f"the {name}", digest, images[name])
+        defaults = Board().parameters
+        chosen = {
+            name: value
+            for name, value in given.parameters.items()
+            if name.startswith(_FREE_PARAMETERS) and value != defaults[name]
+        }
+        return dataclasses.replace(
+            saved,
+            parameters={**saved.parameters, **chosen},
+            flash=given.flash,
+            peer_files=given.peer_files,
+            extras=given.extras,
+            symbols=given.symbols or saved.symbols,
+            coherency_checker=saved.coherency_checker and given.coherency_checker,
+            faults=(*saved.faults, *(each for each in given.faults if each not in saved.faults)),
+            allow_reboot=saved.allow_reboot or given.allow_reboot,
+        )

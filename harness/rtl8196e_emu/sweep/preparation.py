@@ -73,9 +73,10 @@ class Preparation:
 
 
 def _set_up(point: Point) -> tuple[Argument, ...]:
-    return tuple(
-        each for each in point.arguments if not each.option.after_boot and each.name != "seed"
-    )
+    """What decides whether the machines can start. Only a snapshot can be at odds with a seed."""
+    resumes = any(each.name == "resume" for each in point.arguments)
+    arguments = [each for each in point.arguments if not each.option.after_boot]
+    return tuple(each for each in arguments if resumes or each.name != "seed")
 
 
 @contextlib.contextmanager

@@ -56,6 +56,8 @@ OPTIONS = {
     "coherency": Option(),
     "known-findings": Option(repeats=True, names_file=True, takes_none=True),
     "watch": Option(repeats=True),
+    "load-delay": Option(),
+    "resume": Option(names_file=True),
     "kernel": Option(names_file=True),
     "run-decompressor": Option(is_flag=True),
     "symbols": Option(names_file=True),

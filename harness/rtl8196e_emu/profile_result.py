@@ -68,6 +68,51 @@ class TimelinePoint:
 
 
 @dataclass(frozen=True, kw_only=True)
+class IcacheFunction:
+    """`bytes` is its size, or, if no symbol gives that, the same as `executed_bytes`."""
+
+    name: str
+    address: str
+    bytes: int
+    executed_bytes: int
+    misses: int
+    stall_cycles: int
+    stall_cycles_per_byte: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class IcacheSet:
+    """`lines` counts the different lines that missed; `functions` has those that missed most."""
+
+    index: int
+    lines: int
+    misses: int
+    stall_cycles: int
+    functions: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EvictionPair:
+    """`first_misses` are those of `first` on lines that `second` had evicted, and so on."""
+
+    first: str
+    second: str
+    first_misses: int
+    second_misses: int
+    stall_cycles: int
+    sets: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class IcacheResult:
+    misses: int
+    stall_cycles: int
+    functions: list[IcacheFunction]
+    sets: list[IcacheSet]
+    pairs: list[EvictionPair]
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProfileResult:
     cycles: int
     causes: Mapping[str, int]
@@ -77,6 +122,7 @@ class ProfileResult:
     functions: list[FunctionResult]
     lines: list[LineResult]
     timeline: list[TimelinePoint]
+    icache: IcacheResult | None = None
 
 
 @dataclass(frozen=True)

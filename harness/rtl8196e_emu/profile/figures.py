@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ..profile_result import (
     FunctionResult,
+    IcacheResult,
     LineResult,
     PhaseResult,
     ProfileResult,
@@ -25,7 +26,11 @@ _THOUSANDTHS = 1000
 
 
 def with_figures(
-    measured: WorkloadResult, account: Account, timeline: Sequence[Snapshot], cpu_mhz: float
+    measured: WorkloadResult,
+    account: Account,
+    timeline: Sequence[Snapshot],
+    cpu_mhz: float,
+    icache: IcacheResult,
 ) -> WorkloadResult:
     total, frames = account.total.total(), measured.frames
     cpu_percent = {share: _ratio(100 * cycles, total) for share, cycles in account.by_share.items()}
@@ -44,6 +49,7 @@ def with_figures(
             for earlier, later in itertools.pairwise(timeline)
             if later.ns > earlier.ns
         ],
+        icache=icache,
     )
     thousandths = round(_THOUSANDTHS * (measured.cycles_per_frame or 0))
     phases = list(_phases(account, None, total, thousandths if frames else None, cpu_mhz))

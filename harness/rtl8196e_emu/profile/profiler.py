@@ -15,6 +15,7 @@ from ..units import SECOND
 from .account import Account
 from .code_map import CodeMap, function_entries
 from .figures import with_figures
+from .icache import icache_view
 from .phases import Phases
 from .recorder import Recorder, StackSample
 
@@ -56,11 +57,13 @@ class Profiler:
 
         raw = recorder.raw
         excerpt = [sample for sample in recorder.excerpt if sample.stack in raw.nodes]
-        addresses = raw.addresses() | {sample.pc for sample in excerpt}
+        executed = raw.addresses()
+        addresses = executed | recorder.evictions.addresses() | {sample.pc for sample in excerpt}
         code = CodeMap(session.symbols, addresses, raw.targets() | self._function_entries)
         self._inlined_names |= {each.function for pc in addresses for each in code.sources(pc)}
         account = Account(raw, code, self._phases)
-        result = with_figures(measured, account, recorder.timeline, session.cpu_mhz)
+        icache = icache_view(recorder.evictions, code, executed, session.parameters)
+        result = with_figures(measured, account, recorder.timeline, session.cpu_mhz, icache)
         return Profiled(result, account, recorder.timeline[0].ns, excerpt)
 
     def warnings(self) -> Iterator[str]:

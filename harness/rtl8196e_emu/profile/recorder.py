@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ..testbed import Testbed
 from ..units import MILLISECOND
+from .icache import Evictions
 from .raw import RawProfile
 
 _TIMELINE_POINTS = 100
@@ -40,6 +41,7 @@ class Recorder:
 
     def __init__(self, testbed: Testbed, duration_ns: int, *, with_excerpt: bool) -> None:
         self.raw = RawProfile()
+        self.evictions = Evictions()
         self.timeline: list[Snapshot] = []
         # The stacks of a short stretch in the middle of the workload.
         self.excerpt: list[StackSample] = []
@@ -56,13 +58,15 @@ class Recorder:
     def mark(self) -> None:
         # What the emulator has counted so far lies on one side of the edge.
         counted = self.machine.request({"op": "profile"})
+        evictions = self.machine.request({"op": "evictions"})["evictions"]
         if self.timeline:
             self.raw.add(counted)
+            self.evictions.add(evictions)
         self._marked = self._snapshot()
 
     def start_at_mark(self) -> None:
         start = self._marked
-        self.raw = RawProfile()
+        self.raw, self.evictions = RawProfile(), Evictions()
         self.timeline = [start, *(each for each in self.timeline if each.ns > start.ns)]
         self.excerpt = []
         first = start.ns + self._excerpt_delay_ns

@@ -20,7 +20,7 @@ from .stacks import Flame
 _TEMPLATES = Path(__file__).with_name("templates")
 # Narrower boxes would be most of the page's size.
 _LEAST_FLAME_SHARE = 0.0004
-_FUNCTIONS, _LINES = 25, 25
+_FUNCTIONS, _LINES, _ICACHE_ROWS = 25, 25, 15
 
 
 @dataclass(frozen=True)
@@ -50,6 +50,7 @@ def html_report(result: Result, workloads: Mapping[str, Profiled], warnings: Seq
         warnings=warnings,
         workloads={label: _workload(profiled) for label, profiled in workloads.items()},
         cause_labels=CAUSE_LABELS,
+        icache_rows=_ICACHE_ROWS,
         chart_size=(charts.WIDTH, charts.HEIGHT),
         findings=run_tables.findings_table(result),
         parameters=run_tables.parameters_table(result),

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from ...profile_result import Interval, ProfileResult
 from ...result import WorkloadResult
+from .icache_tables import IcacheTables
 from .table import Row, Table, number
 
 CAUSE_LABELS = {
@@ -61,6 +62,9 @@ class ProfileTables:
         self.profile: ProfileResult = workload.profile
         # Without frames the cycles stand as they are.
         self._unit = "cycles/frame" if workload.frames else "cycles"
+        # With ideal timing there is nothing to show.
+        icache = self.profile.icache
+        self.icache = IcacheTables(icache, workload.frames) if icache and icache.misses else None
 
     def phases(self) -> Table:
         """A row for each phase, in order, then the total."""

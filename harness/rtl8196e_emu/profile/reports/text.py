@@ -9,6 +9,8 @@ from .table import markdown_text
 
 _TERMINAL_FUNCTIONS = 12
 _MARKDOWN_FUNCTIONS = 20
+_TERMINAL_ICACHE_ROWS = 6
+_MARKDOWN_ICACHE_ROWS = 10
 
 
 def terminal_report(label: str, workload: WorkloadResult) -> str:
@@ -20,7 +22,10 @@ def terminal_report(label: str, workload: WorkloadResult) -> str:
         tables.statistics(),
     )
     heading = f"\n== {label}: {workload.frames} frames; CPU {tables.cpu_shares()}"
-    return "\n\n".join([heading, *(table.as_text() for table in shown)])
+    parts = [heading, *(table.as_text() for table in shown)]
+    if icache := tables.icache:
+        parts += [icache.summary(), *(each.as_text() for each in icache.all(_TERMINAL_ICACHE_ROWS))]
+    return "\n\n".join(parts)
 
 
 def markdown_report(result: Result, workloads: dict[str, WorkloadResult]) -> str:
@@ -40,6 +45,13 @@ def markdown_report(result: Result, workloads: dict[str, WorkloadResult]) -> str
             *(table.as_markdown() for table in details),
             "</details>",
         ]
+        if icache := tables.icache:
+            parts += [
+                "<details><summary>I-cache</summary>",
+                markdown_text(icache.summary()),
+                *(table.as_markdown() for table in icache.all(_MARKDOWN_ICACHE_ROWS)),
+                "</details>",
+            ]
     if result.findings:
         parts += ["### Coherency findings", findings_table(result).as_markdown()]
     parts.append(markdown_text(known_error_summary(result)))

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .. import peer
 from ..build import BuildError, cache_root
-from ..build.cache import key_of
+from ..build.cache import key_of, sha256_of
 from ..errors import EmulatorError, InputError
 from ..machine import FLASH_PART, Machine, Pause, Setup
 from ..media import Media
@@ -37,17 +37,7 @@ class BootedPeer:
 def booted_peer(qemu: Path, media: Media) -> BootedPeer:
     setup = Setup(peer.parameters(), media.kernel, peer.TIMING, peer.SEED, media.flash)
     try:
-        program = qemu.stat()
-        key = key_of(
-            *(
-                qemu,
-                program.st_size,
-                program.st_ctime_ns,
-                dict(media.digests),
-                dict(setup.parameters),
-            ),
-            *(setup.timing, setup.seed, READY_LINE, LOGIN_PROMPT),
-        )
+        key = key_of(sha256_of(qemu), media.digests, setup.parameters, setup.timing, setup.seed)
         path = cache_root() / "peer" / f"{key}.snapshot"
     except (BuildError, OSError, RuntimeError):
         return _boot(qemu, setup)

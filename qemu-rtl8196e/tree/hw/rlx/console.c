@@ -77,6 +77,11 @@ void rlx_console_watch(RlxConsole *console, GPtrArray *strings)
     console->watches = strings;
 }
 
+bool rlx_console_has_output(const RlxConsole *console)
+{
+    return console->output->len > console->taken;
+}
+
 GByteArray *rlx_console_take_output(RlxConsole *console)
 {
     GByteArray *output = console->output;

@@ -80,6 +80,24 @@ static void put_counts(QDict *dict, const CPURlxState *env)
     qdict_put_int(dict, "stack", env->stack);
 }
 
+static bool plan_quiet_slices(Request *r, int64_t until_ns, Error **errp)
+{
+    QuietSlices *quiet = &r->machine->quiet;
+
+    quiet->left = 0;
+    g_string_truncate(quiet->report, 0);
+    if (!qdict_haskey(r->arguments, "quiet_slices")) {
+        return true;
+    }
+    quiet->idle_cycles = r->machine->cpu->env.idle_cycles;
+    g_free(quiet->switch_report);
+    quiet->switch_report = g_strdup(rtl_switch_report());
+    return request_int(r, "slice_ns", TIMELINE_MAX_NS, &quiet->ns, errp) &&
+           request_int(r, "quiet_slices",
+                       (TIMELINE_MAX_NS - until_ns) / MAX(quiet->ns, 1),
+                       &quiet->left, errp);
+}
+
 static void do_run(Request *r, Error **errp)
 {
     g_autoptr(GPtrArray) watches =
@@ -87,7 +105,8 @@ static void do_run(Request *r, Error **errp)
     QList *list = qdict_get_qlist(r->arguments, "watch");
     int64_t until_ns;
 
-    if (!request_int(r, "until_ns", TIMELINE_MAX_NS, &until_ns, errp)) {
+    if (!request_int(r, "until_ns", TIMELINE_MAX_NS, &until_ns, errp) ||
+        !plan_quiet_slices(r, until_ns, errp)) {
         return;
     }
     for (const QListEntry *entry = list ? qlist_first(list) : NULL; entry;
@@ -314,6 +333,7 @@ void rlx_control_init(Rtl8196eMachine *m)
 {
     QemuThread thread;
 
+    m->quiet.report = g_string_new("");
     m->requests = g_hash_table_new(g_str_hash, g_str_equal);
     rlx_control_add(m, "run", do_run);
     rlx_control_add(m, "type", do_type);
@@ -330,13 +350,20 @@ void rlx_control_init(Rtl8196eMachine *m)
                        QEMU_THREAD_DETACHED);
 }
 
-static void send_reply(Rtl8196eMachine *m, QDict *reply, const char *members)
+static GString *reply_text(QDict *reply, const char *members)
 {
-    g_autoptr(GString) text = qobject_to_json(QOBJECT(reply));
+    GString *text = qobject_to_json(QOBJECT(reply));
 
     if (*members) {
         g_string_insert(text, text->len - 1, members + !qdict_size(reply));
     }
+    return text;
+}
+
+static void send_reply(Rtl8196eMachine *m, QDict *reply, const char *members)
+{
+    g_autoptr(GString) text = reply_text(reply, members);
+
     g_string_append_c(text, '\n');
     if (qemu_write_full(m->control_fd, text->str, text->len) != text->len) {
         leave();
@@ -359,7 +386,7 @@ static void report_pause(Rtl8196eMachine *m)
     }
     qdict_put_int(reply, "resets", m->resets);
     put_counts(reply, &m->cpu->env);
-    send_reply(m, reply, "");
+    send_reply(m, reply, m->quiet.report->str);
 }
 
 static char *read_line(Rtl8196eMachine *m)
@@ -397,10 +424,60 @@ static int64_t serve_requests(Rtl8196eMachine *m)
     }
 }
 
+/* A reset, too, asks for a stop. */
+static bool was_quiet(Rtl8196eMachine *m)
+{
+    const Timeline *timeline = &m->timeline;
+
+    return timeline->clock.ns == timeline->stop_ns &&
+           !link_requested_stop(timeline->link) &&
+           m->cpu->env.idle_cycles != m->quiet.idle_cycles &&
+           !rlx_console_has_output(m->console) &&
+           g_str_equal(rtl_switch_report(), m->quiet.switch_report);
+}
+
+static void keep_quiet_report(Rtl8196eMachine *m)
+{
+    g_autoptr(QDict) reply = qdict_new();
+    g_autoptr(GString) members = g_string_new("");
+    g_autoptr(GString) text = NULL;
+
+    do_report(&(Request) { m, .reply = reply, .raw_members = members }, NULL);
+    text = reply_text(reply, members->str);
+    g_string_printf(m->quiet.report, ",\"skipped_report\":%s", text->str);
+}
+
+static bool takes_quiet_slice(Rtl8196eMachine *m)
+{
+    const CPURlxState *env = &m->cpu->env;
+    bool quiet;
+
+    if (!m->quiet.left || !m->timeline.link) {
+        return false;
+    }
+    m->quiet.left--;
+    quiet = was_quiet(m);
+    bql_unlock();
+    quiet = link_vote(m->timeline.link, quiet);
+    bql_lock();
+    if (!quiet) {
+        return false;
+    }
+    m->quiet.idle_cycles = env->idle_cycles;
+    g_string_truncate(m->quiet.report, 0);
+    if (!env->sleeping || rlx_interrupt_requested(env)) {
+        keep_quiet_report(m);
+    }
+    return true;
+}
+
 int64_t rlx_control_serve(void *opaque)
 {
     Rtl8196eMachine *m = opaque;
 
+    if (takes_quiet_slice(m)) {
+        return m->timeline.stop_ns + m->quiet.ns;
+    }
     if (m->control) {
         report_pause(m);
     } else {

@@ -48,6 +48,7 @@ typedef struct LinkSide {
     int64_t stop_ns[2];         /* by the parity of the run; 0 for none */
     uint32_t produced;
     uint32_t consumed;
+    uint64_t votes[2];          /* twice the round, plus one for yes */
     uint32_t news;              /* a futex; counts changes of the above */
 
     /* While asleep: the other's quiet_ns that is worth a wake-up. */
@@ -67,6 +68,7 @@ struct Link {
     int64_t plugged_ns;
     unsigned parity;
     int64_t wire_free_ns;
+    uint64_t round;
 
     int64_t horizon_ns;
     uint32_t known_frames;
@@ -288,6 +290,26 @@ void link_end_run(Link *link, int64_t now_ns)
 {
     promise(link, now_ns);
     wake_other(link);
+}
+
+bool link_vote(Link *link, bool yes)
+{
+    uint64_t round = ++link->round;
+
+    qatomic_set_u64(&link->own->votes[round % 2], 2 * round + yes);
+    announce(link);
+    wake_other(link);
+    while (yes) {
+        uint64_t vote;
+
+        link->known_news = qatomic_load_acquire(&link->other->news);
+        vote = qatomic_read_u64(&link->other->votes[round % 2]);
+        if (vote / 2 == round) {
+            return vote % 2;
+        }
+        link_wait(link, INT64_MAX);
+    }
+    return false;
 }
 
 int64_t link_stop_time(const Link *link)

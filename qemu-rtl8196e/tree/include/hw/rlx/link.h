@@ -41,6 +41,9 @@ void link_exchange(Link *link, int64_t quiet_ns);
 /* Waits for news from the other machine. The horizon must pass @needed_ns. */
 void link_wait(Link *link, int64_t needed_ns);
 
+/* Both machines call it at a pause. Returns whether both said yes. */
+bool link_vote(Link *link, bool yes);
+
 /* Every frame and stop request before this time is known. */
 int64_t link_horizon(const Link *link);
 /* As known from the last exchange; INT64_MAX for none. */

@@ -15,6 +15,16 @@
 #define TYPE_RTL8196E_MACHINE MACHINE_TYPE_NAME("rtl8196e")
 OBJECT_DECLARE_SIMPLE_TYPE(Rtl8196eMachine, RTL8196E_MACHINE)
 
+/* A run may go on by further slices, as long as nothing happens in them. */
+typedef struct QuietSlices {
+    int64_t left;
+    int64_t ns;
+    uint64_t idle_cycles;
+    char *switch_report;
+    /* At the end of the last one, if the CPU was awake: a storm may follow. */
+    GString *report;
+} QuietSlices;
+
 struct Rtl8196eMachine {
     MachineState parent_obj;
 
@@ -36,6 +46,7 @@ struct Rtl8196eMachine {
     RlxConsole *console;
     FILE *control;
     GHashTable *requests;       /* RequestHandler by name */
+    QuietSlices quiet;
     FILE *pcap;
 
     QDict *setup;

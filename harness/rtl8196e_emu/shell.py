@@ -138,6 +138,7 @@ class Shell:
     def begin(self, line: str) -> None:
         """Start a short line of the harness's own in the login shell, which keeps variables."""
         self.type_line(f"capture {shlex.quote(line)}")
+        self.is_in_command = True
 
     @property
     def is_busy(self) -> bool:
@@ -145,8 +146,11 @@ class Shell:
 
     def finish(self, purpose: str) -> Outcome:
         """Wait for the line that `begin` started."""
-        self.wait(purpose)
-        return self._collect()
+        try:
+            self.wait(purpose)
+            return self._collect()
+        finally:
+            self.is_in_command = False
 
     def finish_checked(self, purpose: str) -> str:
         outcome = self.finish(purpose)

@@ -21,6 +21,7 @@ _PEERS_FLASH = "/dev/mtd3"
 _STAGED = "/tmp/.staged"
 _RAW_PORT, _HTTP_PORT = 8196, 8197
 _HTTP_REPLY = r'sed "/^.$/q" >/dev/null; printf "HTTP/1.0 200 OK\r\n\r\n"; cat "$0"'
+_STOP_SERVERS = "{ kill $servers && wait $servers; } 2>/dev/null; servers="
 _FETCHERS = (
     f"nc {ADDRESSES['peer']} {_RAW_PORT} </dev/null",
     f"wget -q -O - http://{ADDRESSES['peer']}:{_HTTP_PORT}/",
@@ -92,7 +93,8 @@ class Courier:
     def _fetch(self, source: str, target: str, size: int, digest: str) -> str | None:
         """Return what went wrong, if anything. Some drivers trust every checksum."""
         self._peer.check(
-            f"tcpsvd 0 {_RAW_PORT} cat {source} & servers=$!; "
+            # A reset of the board may have ended an earlier transfer.
+            f"{_STOP_SERVERS}; tcpsvd 0 {_RAW_PORT} cat {source} & servers=$!; "
             f"tcpsvd 0 {_HTTP_PORT} sh -c '{_HTTP_REPLY}' {source} & servers=\"$servers $!\"",
             "serve a file",
         )
@@ -104,5 +106,5 @@ class Courier:
             outcome = self._board.run(f"{fetcher} >{target} && {is_whole}")
             if not outcome.exit:
                 break
-        self._peer.check("{ kill $servers; wait $servers; } 2>/dev/null; true", "stop its servers")
+        self._peer.check(_STOP_SERVERS, "stop its servers")
         return outcome.last_words if outcome.exit else None

@@ -113,6 +113,15 @@ def test_a_folder_gives_the_same_image_whatever_its_dates_and_umask(root_folder,
     assert (console.mode, console.device) == (stat.S_IFCHR | 0o600, os.makedev(5, 1))
 
 
+def test_root_owns_the_image_of_another_users_folder(root_folder, file):
+    if os.getuid() == 0:
+        os.chown(root_folder / "bin/sh", 1000, 1000)
+    image = file(ROOTFS.read(flash_of("--rootfs", root_folder).flash))
+    rows = subprocess.check_output(["unsquashfs", "-lln", image], text=True).splitlines()
+    assert rows[0].startswith("drwxr-xr-x")
+    assert {row.split()[1] for row in rows} == {"0/0"}
+
+
 @pytest.mark.parametrize("option", ["--rootfs", "--userdata"])
 def test_no_link_leads_an_addition_to_the_host(root_folder, file, tmp_path, option):
     victim = file(b"precious", "victim")
@@ -205,7 +214,7 @@ DAMAGE = [
     ("--bootloader", "big-endian MIPS", lambda data, _: bytes.fromhex("fe402de9") * 64),
     ("--bootloader", "partition holds 131072", lambda data, _: data * 513),
     ("--bootloader", "a Realtek kernel image", lambda data, wrap: wrap(b"cs6c", data)),
-    ("--rootfs", "cut short", lambda data, _: data[:-9]),
+    ("--rootfs", "cut short", lambda data, _: data[:400]),
     ("--rootfs", "a damaged SquashFS", lambda data, _: flipped(data, 200)),
     ("--rootfs", "not version 4", lambda data, _: b"sqsh" + data[4:]),
     ("--rootfs", "partition holds 2097152", lambda data, _: data + bytes(2 * MIB)),
@@ -214,7 +223,7 @@ DAMAGE = [
     ("--userdata", "damaged", lambda data, _: flipped(data, len(data) - 40)),
     ("--userdata", "little-endian", lambda data, _: b"\x85\x19" + data[2:]),
     ("--userdata", "erase blocks", lambda data, _: b"\xff" * 0xFFF8 + data),
-    ("--flash", "cut short inside its root", lambda data, _: data[:-9]),
+    ("--flash", "cut short inside its root", lambda data, _: data[: 2 * MIB + 400]),
     ("--flash", "cut short inside its kernel", lambda data, _: data[:0x20040]),
     ("--flash", "bytes swapped", lambda data, _: swapped(data[:0x20040])),
     ("--flash", "limit of 16 MiB", lambda data, _: data + bytes(16 * MIB)),
@@ -250,7 +259,7 @@ def test_a_bad_root_folder_is_named(root_folder, name, data, cause):
 def test_an_image_may_not_unpack_to_more_than_the_limit(root_folder, tmp_path):
     with (root_folder / "hole").open("wb") as file:
         file.truncate(65 * MIB)
-    programs.run("mksquashfs", root_folder, tmp_path / "image")
+    subprocess.run(["mksquashfs", root_folder, tmp_path / "image"], capture_output=True, check=True)
     with pytest.raises(InputError, match="image: unpacked, it exceeds the limit of 64 MiB"):
         flash_of("--rootfs", tmp_path / "image")
 

@@ -36,7 +36,7 @@ class Addition:
             host, colon, guest = text.rpartition(":/")
             if not host or not colon:
                 raise InputError("expected HOST_PATH:GUEST_PATH, with an absolute GUEST_PATH")
-            source, destination = Path(host).expanduser(), ROOT / guest.lstrip("/")
+            source, destination = Path(host), ROOT / guest.lstrip("/")
             files = read_host(source)
             for place, node in files.items():
                 _check(place.name or source.name, node)

@@ -144,7 +144,7 @@ class Volume:
             folder = pending.pop()
             for name, (inode, mode) in folders.pop(self._inodes[folder], {}).items():
                 # Inode 0 deletes the name.
-                if inode:
+                if inode and "/" not in name:
                     allowance.take(0)
                     self._inodes[folder / name] = inode
                     self.tree[folder / name] = Node(mode & 0xFFFF, targets.get(inode, b""))

@@ -11,8 +11,8 @@ from ..errors import InputError
 _PACKAGES = {
     "mips-linux-gnu-gcc": "gcc-mips-linux-gnu",
     "mkfs.jffs2": "mtd-utils",
-    "mksquashfs": "squashfs-tools",
     "sqfs2tar": "squashfs-tools-ng",
+    "tar2sqfs": "squashfs-tools-ng",
 }
 
 

@@ -22,10 +22,10 @@ _MAGIC = b"hsqs"
 _SUPERBLOCK = struct.Struct("<4s16xH6xH10xQ48x")
 # gzip and xz. Realtek's kernels have an LZMA of their own, which the host cannot check.
 _STANDARD_COMPRESSORS = (1, 4)
-_MKSQUASHFS_OPTIONS = (
-    *("-tar", "-comp", "xz", "-b", "256K", "-nopad", "-no-xattrs", "-noappend", "-no-progress"),
-    *("-mkfs-time", "0", "-all-time", "0", "-root-time", "0", "-processors", "1", "-mem", "64M"),
-    *("-root-mode", "755", "-root-uid", "0", "-root-gid", "0"),
+# mksquashfs 4.5 would make the root folder of a tar stream the host user's, and open to all.
+_TAR2SQFS_OPTIONS = (
+    *("--compressor", "xz", "--block-size", "262144", "--num-jobs", "1", "--quiet"),
+    *("--defaults", "uid=0,gid=0,mode=0755,mtime=0", "--no-xattr", "--no-skip"),
 )
 _TAR_TYPES = {
     stat.S_IFREG: tarfile.REGTYPE,
@@ -106,7 +106,7 @@ def pack(tree: Tree) -> bytes:
     """The same tree gives the same bytes."""
     with tempfile.TemporaryDirectory() as folder:
         image = Path(folder, "image")
-        programs.run("mksquashfs", "-", image, *_MKSQUASHFS_OPTIONS, given=_write_tar(tree))
+        programs.run("tar2sqfs", *_TAR2SQFS_OPTIONS, image, given=_write_tar(tree))
         return image.read_bytes()
 
 

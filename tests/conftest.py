@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 
 import rtl8196e_emu
+from rtl8196e_emu import pytest_plugin
 from rtl8196e_emu.build import ensure_built
 
 FIRMWARE_VARIABLE = "RTL8196E_FIRMWARE"
@@ -37,7 +38,10 @@ _PROTOCOLS = {1: "icmp", 6: "tcp", 17: "udp"}
 _ENDS = {bytes([192, 168, 1, 88]): "board", bytes([192, 168, 1, 200]): "peer"}
 
 
-def pytest_addoption(parser):
+def pytest_addoption(parser, pluginmanager):
+    # An installed package has brought it through its entry point.
+    if not pluginmanager.has_plugin("rtl8196e"):
+        pluginmanager.register(pytest_plugin, "rtl8196e")
     parser.addoption("--full", action="store_true", help="also run the long campaigns")
 
 
@@ -120,6 +124,9 @@ class Cli:
         self._folders = folders
         package_parent = Path(rtl8196e_emu.__file__).parents[1]
         self._environment = {**os.environ, "PYTHONPATH": str(package_parent), **environment}
+
+    def with_environment(self, **environment):
+        return Cli(self._folders, **{name: str(value) for name, value in environment.items()})
 
     def start(self, *arguments, **popen_options):
         command = [sys.executable, "-m", "rtl8196e_emu", *map(str, arguments)]

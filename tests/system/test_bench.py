@@ -113,10 +113,9 @@ def test_the_result_keeps_every_field_of_version_1(benched):
     check(json.loads(RESULT_SAMPLE.read_text()), benched[0].result, "result")
 
 
-def check_workload(session, name, tool):
+def check_workload(board, name, tool):
     workload = WORKLOADS[name]
-    measured = session.measure(name, tool=tool, seconds=0.5 if tool == "iperf2" else 1)
-    assert measured.error is None
+    measured = board.iperf(name, tool=tool, seconds=0.5 if tool == "iperf2" else 1)
     assert set(measured.rates) == {direction.upper() for direction in workload.directions}
     assert all(0.1 < rate < UDP_LINE_RATE * 1.02 for rate in measured.rates.values())
     assert sum(measured.rates.values()) > 10
@@ -129,18 +128,18 @@ def check_workload(session, name, tool):
 
 
 @pytest.mark.parametrize(("name", "tool"), GRID)
-def test_workload_on_the_bundled_guest(session, name, tool):
-    check_workload(session, name, tool)
+def test_workload_on_the_bundled_guest(board, name, tool):
+    check_workload(board, name, tool)
 
 
 @pytest.mark.parametrize(("name", "tool"), GRID)
-def test_workload_on_the_communitys_kernel(community_session, name, tool):
-    check_workload(community_session, name, tool)
+def test_workload_on_the_communitys_kernel(community_board, name, tool):
+    check_workload(community_board, name, tool)
 
 
 @pytest.mark.parametrize(("tool", "mega"), [("iperf2", 2**20), ("iperf3", 10**6)])
-def test_rate_length_and_streams_reach_iperf(session, tool, mega):
-    measured = session.measure("udp-rx", tool=tool, seconds=1, rate="1M", length=500, streams=2)
+def test_rate_length_and_streams_reach_iperf(board, tool, mega):
+    measured = board.iperf("udp-rx", tool=tool, seconds=1, rate="1M", length=500, streams=2)
     assert measured.rx_mbit_s == pytest.approx(2 * mega / 1e6, rel=0.02)
     assert measured.frames == pytest.approx(2 * mega / (8 * 500), rel=0.03)
     assert measured.loss_percent < 1

@@ -66,7 +66,7 @@ def test_the_wire_and_the_console_are_kept(ran, folder, read_capture):
     assert b"rtl8196e-emu: ready" in (folder / "console.log").read_bytes()
 
 
-def test_the_boards_options_leave_the_peer_alone(emulator, session):
+def test_the_boards_options_leave_the_peer_alone(emulator, board):
     question = "grep -i bogomips /proc/cpuinfo"
     ended = emulator(
         *("run", "--exec", question, "--peer-exec", question),
@@ -77,34 +77,34 @@ def test_the_boards_options_leave_the_peer_alone(emulator, session):
         float(each["output"].split()[-1]) for each in json.loads(ended.stdout)["commands"]
     )
     usual_board, usual_peer = (
-        float(shell.run(question).output.split()[-1]) for shell in (session.board, session.peer)
+        float(shell.run(question).output.split()[-1]) for shell in (board, board.peer)
     )
     assert board == pytest.approx(usual_board / 4, rel=0.05)
     assert peer == usual_peer == pytest.approx(usual_board * 10, rel=0.05)
 
 
-def test_any_text_survives_the_console(session):
+def test_any_text_survives_the_console(board):
     text = '-it\'s "$x" `y` \\n %s\ttab\nü€ \x03\x04\x06\x02\x7f\r\n# exit=3,bytes=0; ' * 150
-    outcome = session.board.run(f"printf %s {shlex.quote(text)}")
+    outcome = board.run(f"printf %s {shlex.quote(text)}")
     assert (outcome.exit, outcome.output) == (0, text)
 
 
-def test_kernel_messages_stay_out_of_a_commands_output(session):
+def test_kernel_messages_stay_out_of_a_commands_output(board):
     noise = "for i in 1 2 3 4 5 6 7 8; do usleep 50000; echo '<0>noise' >/dev/kmsg; done &"
-    outcome = session.board.run(f"{noise} seq 500")
+    outcome = board.run(f"{noise} seq 500")
     assert outcome.output.split() == [str(number) for number in range(1, 501)]
-    assert b"noise" in session.board.guest.console.recent
+    assert "noise" in board.console.text
 
 
 @pytest.mark.parametrize(
     ("command", "status"),
     [("", 0), ("cat", 0), ("# note", 0), ("if", 2), ("nothing", 127), ("kill -9 $$", 137)],
 )
-def test_no_command_upsets_the_shell(session, command, status):
-    assert session.board.run(command).exit == status
-    assert session.board.run("echo next").output == "next\n"
+def test_no_command_upsets_the_shell(board, command, status):
+    assert board.run(command).exit == status
+    assert board.run("echo next").output == "next\n"
 
 
-def test_a_quoted_panic_and_a_long_silence_are_no_crash(session):
+def test_a_quoted_panic_and_a_long_silence_are_no_crash(board):
     quote = "echo 'Kernel panic - not syncing: only a quotation' >/dev/console"
-    assert session.board.run(f"{quote}; sleep 9; echo awake").output == "awake\n"
+    assert board.run(f"{quote}; sleep 9; echo awake").output == "awake\n"

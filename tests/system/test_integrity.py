@@ -29,9 +29,10 @@ def check_transfer(sender, receiver):
 
 
 @pytest.mark.parametrize(
-    "booted", ["session", pytest.param("community_session", marks=pytest.mark.full)]
+    "booted", ["board", pytest.param("community_board", marks=pytest.mark.full)]
 )
 @pytest.mark.parametrize(("sender", "receiver"), [("peer", "board"), ("board", "peer")])
 def test_20_mb_arrive_with_the_same_checksum(request, booted, sender, receiver):
-    session = request.getfixturevalue(booted)
-    check_transfer(getattr(session, sender), getattr(session, receiver))
+    board = request.getfixturevalue(booted)
+    ends = {"board": board, "peer": board.peer}
+    check_transfer(ends[sender], ends[receiver])

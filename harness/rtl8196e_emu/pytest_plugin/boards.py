@@ -13,7 +13,7 @@ from .boots import Boots
 from .evidence import leave_evidence, repeating_command
 from .options import MARKER, boot_words
 
-_PACKAGE = Path(__file__).parents[1]
+_API = Path(__file__).parents[1] / "api"
 _OUR_ERRORS = (RunError, InputError, BuildError)
 
 
@@ -73,15 +73,15 @@ class TestBoards:
     @staticmethod
     def shorten_traceback(failure: pytest.ExceptionInfo[BaseException]) -> None:
         """An error about the guest is no easier to understand for the harness's frames."""
-        if isinstance(failure.value, _OUR_ERRORS):
-            failure.value.__suppress_context__, failure.value.__cause__ = True, None
-            own = failure.traceback.filter(
-                lambda entry: (
-                    not Path(entry.path).is_relative_to(_PACKAGE)
-                    and Path(entry.path).name != "contextlib.py"
-                )
-            )
-            failure.traceback = own or failure.traceback
+        if not isinstance(failure.value, _OUR_ERRORS):
+            return
+        failure.value.__suppress_context__, failure.value.__cause__ = True, None
+        link = failure.tb
+        while link.tb_next:
+            if Path(link.tb_next.tb_frame.f_code.co_filename).is_relative_to(_API):
+                link.tb_next = None
+            else:
+                link = link.tb_next
 
     def add_to_report(self, report: pytest.TestReport) -> None:
         if report.passed:

@@ -32,6 +32,7 @@ def leave_evidence(item: pytest.Item, index: int, rig: Rig, diagnosis: str, comm
     name = re.sub(r"[^\w.]+", "-", item.nodeid, flags=re.ASCII).strip("-.")[-_LONGEST_NAME:]
     folder = failures_folder(item.config) / f"{name}-{key_of(item.nodeid, index)[:6]}"
     folder.mkdir(parents=True, exist_ok=True)
+    (folder / ".gitignore").write_text("*\n")
     for stale in (*_COPIES.values(), _DIAGNOSIS, _SNAPSHOT):
         (folder / stale).unlink(missing_ok=True)
 

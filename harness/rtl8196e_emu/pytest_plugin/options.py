@@ -75,7 +75,8 @@ def failures_folder(config: pytest.Config) -> Path:
 
 def given_options(config: pytest.Config) -> list[str]:
     """The words of pytest's command line that decide what a board does."""
-    words = [f"--override-ini={text}" for text in config.getoption("override_ini", None) or ()]
+    overrides = config.getoption("override_ini", None) or ()
+    words = [f"--override-ini={text}" for text in overrides if text.startswith(MARKER)]
     if ini_file := config.getoption("inifilename", None):
         words += ["-c", str(ini_file)]
     for name in _SETTINGS:

@@ -1,0 +1,133 @@
+# SPDX-License-Identifier: MIT
+"""--save-snapshot, --snapshot-at and --resume."""
+
+import pytest
+
+BENCH = (
+    *("bench", "--workload", "tcp-bidir", "--seconds", 0.2, "--before", "echo first"),
+    *("--seed", 3, "--set", "cpu.mhz=380", "--fault", "loss,probability=0.02,count=8"),
+)
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("with a space")
+
+
+@pytest.fixture(scope="module")
+def unbroken(emulator, folder):
+    saving = ("--save-snapshot", folder / "end.snapshot")
+    return emulator(*BENCH, "--pcap", folder / "unbroken.pcapng", *saving).passed()
+
+
+@pytest.fixture(scope="module")
+def middle_ns(unbroken, folder, read_capture):
+    segments = [each for each in read_capture(folder / "unbroken.pcapng") if each.protocol == "tcp"]
+    assert len(segments) > 1000
+    return segments[len(segments) // 2].ns - 1234
+
+
+@pytest.fixture(scope="module")
+def middle(emulator, folder, middle_ns, unbroken):
+    path = folder / "middle.snapshot"
+    saving = emulator(*BENCH, "--save-snapshot", path, "--snapshot-at", middle_ns / 1e9).passed()
+    assert saving.repeatable == unbroken.repeatable, "taking a snapshot has changed the run"
+    return path
+
+
+def test_a_run_resumed_in_the_middle_of_iperf_ends_as_the_unbroken_one(
+    emulator, unbroken, middle, middle_ns, folder, read_capture
+):
+    resumed = emulator(*BENCH, "--resume", middle, "--pcap", folder / "resumed.pcapng").passed()
+    assert resumed.repeatable == unbroken.repeatable
+    assert resumed.stdout == unbroken.stdout
+    rest = [each for each in read_capture(folder / "unbroken.pcapng") if each.ns >= middle_ns]
+    assert read_capture(folder / "resumed.pcapng") == rest
+
+
+def test_a_resumed_run_is_saved_again_and_needs_none_of_the_boards_options(
+    emulator, unbroken, middle, middle_ns, folder
+):
+    work, later = BENCH[: BENCH.index("--seed")], folder / "later.snapshot"
+    saving = ("--save-snapshot", later, "--snapshot-at", middle_ns / 1e9 + 0.05)
+    assert emulator(*work, "--resume", middle, *saving).repeatable == unbroken.repeatable
+    assert emulator(*work, "--resume", later).repeatable == unbroken.repeatable
+
+
+def test_other_work_starts_once_the_saved_work_has_ended(emulator, middle):
+    ended = emulator(
+        "bench", "--workload", "tcp-rx", "--seconds", 0.05, "--resume", middle
+    ).passed()
+    assert "in the middle of other work" in ended.stderr
+    assert [each["name"] for each in ended.result["workloads"]] == ["tcp-rx"]
+    assert ended.result["commands"] == []
+
+
+def test_a_snapshot_of_the_end_takes_new_commands_faults_and_a_timeout(emulator, unbroken, folder):
+    ended = emulator(
+        *("run", "--resume", folder / "end.snapshot", "--fault", "loss,count=1", "--timeout", 1),
+        *("--exec", "cat /sys/class/net/eth0/statistics/rx_packets; ping -q -c 1 -w 0 peer &"),
+    ).passed()
+    assert int(ended.stdout.split()[0]) > 300
+    assert (ended.result["seed"], ended.result["parameters"]["cpu.mhz"]) == (3, 380)
+    assert [each["fired"] for each in ended.result["faults"]] == [8, 1]
+    assert ended.result["totals"]["cycles"] > unbroken.result["totals"]["cycles"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--seed", 0), "taken with --seed 3, not 0"),
+        (("--set", "cpu.mhz=400"), "taken with cpu.mhz 380, not 400"),
+        (("--append", "quiet"), "taken with the kernel sha256:"),
+        (("--repeat", 2), "--repeat needs other seeds"),
+        (("--snapshot-at", 9), "needs --save-snapshot"),
+        (("--snapshot-at", 0.1, "--save-snapshot", "/dev/null"), "must lie after"),
+    ],
+)
+def test_options_that_contradict_it_are_refused(emulator, middle, options, cause):
+    ended = emulator("bench", "--resume", middle, *options)
+    assert ended.status == 2
+    assert cause in ended.stderr
+
+
+def test_the_resumed_file_is_never_replaced(emulator, middle):
+    ended = emulator("run", "--resume", middle, "--save-snapshot", middle)
+    assert ended.status == 2
+    assert "would overwrite the input" in ended.stderr
+
+
+def test_an_instant_that_never_comes_fails_and_leaves_the_old_file(emulator, unbroken, folder):
+    old = folder / "old.snapshot"
+    old.write_text("old")
+    saving = ("--save-snapshot", old, "--snapshot-at", 1000)
+    ended = emulator("run", "--resume", folder / "end.snapshot", *saving)
+    assert (ended.status, old.read_text()) == (1, "old")
+    assert "no snapshot was saved" in ended.result["error"]["message"]
+
+
+def test_a_users_shell_is_taken_back(emulator, unbroken, folder):
+    saving = ("--save-snapshot", folder / "shell.snapshot")
+    typed = "echo typed >/tmp/note\n"
+    emulator("shell", "--resume", folder / "end.snapshot", *saving, stdin=typed).passed()
+    ended = emulator("run", "--resume", folder / "shell.snapshot", "--exec", "cat /tmp/note")
+    assert ended.passed().stdout == "typed\n"
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("seconds_before_the_end", "words"),
+    [
+        (0.4, ("profile", "--workload", "tcp-tx", "--seconds", 0.6)),
+        (0.4, ("bench", "--workload", "udp-rx", "--seconds", 0.6, "--adversarial")),
+        (1.0, ("run", "--exec", "echo during the boot")),
+        (1.0, ("run", "--exec", "sleep 1", "--exec", "uname", "--fault", "power-cut,after=0.5s")),
+    ],
+    ids=["profile", "adversarial", "boot", "reboot"],
+)
+def test_any_work_goes_on_as_if_unbroken(emulator, tmp_path, seconds_before_the_end, words):
+    words += ("--out", tmp_path / "report") * (words[0] == "profile")
+    whole = emulator(*words).passed()
+    instant = whole.result["totals"]["guest_seconds"] - seconds_before_the_end
+    emulator(*words, "--save-snapshot", tmp_path / "s", "--snapshot-at", instant).passed()
+    assert emulator(*words, "--resume", tmp_path / "s").repeatable == whole.repeatable

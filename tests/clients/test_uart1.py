@@ -9,9 +9,11 @@ import pytest
 DATA = bytes(range(256)) + random.Random(0).randbytes(6000)
 BAUD = 115200
 ECHO = (
-    f"exec 3<>/dev/ttyS1; stty raw -echo {BAUD} <&3; "
+    f"exec 3<>/dev/ttyS1; stty raw -echo {BAUD} <&3; $tweak; "
     f"{{ head -c {len(DATA)} >/tmp/data; cat /tmp/data; sleep 1000; }} <&3 >&3 &"
 )
+# Behind the driver's back, which goes on writing 16 bytes at a time.
+FIFOS_OFF = "devmem 0x18002108 32 0"
 TAKE = f"head -c {len(DATA)} >returned"
 CLIENTS = {
     "pty:radio link": f'cat sent >"$RTL8196E_UART1"; {TAKE} <"$RTL8196E_UART1"',
@@ -21,11 +23,13 @@ CLIENTS = {
 }
 
 
-@pytest.mark.parametrize("end", CLIENTS)
-def test_bytes_go_there_and_back(emulator, tmp_path, end):
+@pytest.mark.parametrize(("end", "tweak"), [("pty:radio link", "true"), ("tcp", FIFOS_OFF)])
+def test_bytes_go_there_and_back(emulator, tmp_path, end, tweak):
     (tmp_path / "sent").write_bytes(DATA)
     ended = emulator(
-        "run", "--timeout", "60", "--uart1", end, "--exec", ECHO, "--host-exec", CLIENTS[end], cwd=tmp_path
+        *("run", "--timeout", "60", "--uart1", end),
+        *("--exec", f"tweak='{tweak}'; {ECHO}", "--host-exec", CLIENTS[end]),
+        cwd=tmp_path,
     ).passed()
     assert (tmp_path / "returned").read_bytes() == DATA
     assert ended.result["repeatable"] is False

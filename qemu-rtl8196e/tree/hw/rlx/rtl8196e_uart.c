@@ -129,7 +129,7 @@ static int uart_post_load(void *opaque, int version)
 {
     SerialState *serial = &RTL8196E_UART(opaque)->serial;
     bool lacks_character = !(serial->lsr & LSR_HOLDING_EMPTY) &&
-                           (serial->fcr & FCR_ENABLE) &&
+                           (serial->paced || (serial->fcr & FCR_ENABLE)) &&
                            fifo8_is_empty(&serial->xmit_fifo);
 
     if (!is_usable(&serial->recv_fifo) || !is_usable(&serial->xmit_fifo) ||

@@ -144,3 +144,17 @@ def test_bad_options(unbuilt, arguments, cause):
     refused = unbuilt(*PING, *arguments)
     assert refused.status == 2
     assert cause in refused.stderr
+
+
+@pytest.mark.full
+def test_a_resumed_run_stops_where_the_whole_one_does(artifacts, emulator, waiting, gdb, tmp_path):
+    snapshot = tmp_path / "booting.snapshot"
+    plain = emulator(*PING, "--save-snapshot", snapshot, "--snapshot-at", 0.5).passed()
+    outputs = []
+    for start in ((), ("--resume", snapshot, "--symbols", artifacts.kernel)):
+        run = waiting(*PING, *start, "--stop-at", 250_000_000)
+        outputs.append(gdb(run, "monitor cycle", "monitor stack", "info registers").finish())
+        assert run.finish() == 0
+        assert run.repeatable["totals"] == plain.result["totals"]
+    assert "cycle 250000" in outputs[0]
+    assert outputs[0] == outputs[1]

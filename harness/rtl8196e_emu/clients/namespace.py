@@ -27,7 +27,7 @@ class Namespace:
             with far_end:
                 self._keeper = subprocess.Popen(
                     command,
-                    stdin=far_end,
+                    stdin=far_end.fileno(),
                     stdout=subprocess.DEVNULL,
                     stderr=subprocess.PIPE,
                     process_group=0,

@@ -26,7 +26,7 @@ def solve(
         return []
     import highspy  # It takes longer to load than the rest of the command.
 
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for name, value in _OPTIONS.items():
         solver.setOptionValue(name, value)
     taken = [solver.addBinary() for _ in values]

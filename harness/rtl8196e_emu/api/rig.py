@@ -12,6 +12,7 @@ from ..build import ensure_built
 from ..coherency.findings import Finding
 from ..coherency.report import format_findings, headline
 from ..errors import InputError, RunError, Status
+from ..notices import read_notices
 from ..outputs import Output
 from ..profile import with_profiling
 from ..runner import Plan, new_result, open_session, prepared
@@ -125,6 +126,14 @@ class Rig:
         if dropped and self.plan.coherency.can_fail:
             events = counted(dropped, "coherency event")
             raise CoherencyError(f"the checker's table is full: {events} went unrecorded")
+
+    def check_load_delays(self) -> None:
+        if not self.plan.coherency.fails_on_load_delay:
+            return
+        notices = read_notices(self.session.testbed.board.machine, self.session.symbols)
+        if violations := notices.load_delays:
+            heading = f"{violations[0].headline}, which fails on the chip (see --load-delay)"
+            raise RunError(printable(f"{heading}\n{violations[0]}"))
 
     def diagnosis(self) -> str:
         """The findings and stalls so far, which may be the cause of an error."""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ..api import Board, BuildError, CoherencyError, InputError, RunError
+from ..api import Board, BuildError, InputError, RunError
 from ..api.rig import CONSOLE_LOG, Rig
 from ..api.words import to_words
 from .boots import Boots
@@ -55,7 +55,8 @@ class TestBoards:
             return
         try:
             rig.check_coherency()
-        except CoherencyError as error:
+            rig.check_load_delays()
+        except RunError as error:
             self._has_reported_findings = True
             raise pytest.fail.Exception(str(error), pytrace=False) from None
 

@@ -12,6 +12,8 @@ readonly here
 readonly cross=mips-linux-gnu-
 readonly driver_folder=drivers/net/ethernet/rtl8196e
 readonly imem_fragment=arch/mips/include/asm/mach-rtl8196e/imem-functions.lds
+# Types and variables, for a debugger. Tracking assignments would cost the code some delay slots.
+readonly driver_debug_flags='-g2 -fno-var-tracking-assignments'
 readonly layout_header=net/layout-offset.h
 readonly local_patches=("$here"/local/*.patch) local_fragments=("$here"/local/*.config)
 
@@ -125,10 +127,14 @@ stage_patches() {
     done
 }
 
+driver_makefile() {
+    if [[ -f $driver/Kbuild ]]; then echo Kbuild; else echo Makefile; fi
+}
+
 # The Kconfig symbols on which the driver's objects depend.
 driver_symbols() {
-    local makefile=$driver/Kbuild
-    [[ -f $makefile ]] || makefile=$driver/Makefile
+    local makefile
+    makefile=$driver/$(driver_makefile)
     sed -n 's/^obj-[$](CONFIG_\([A-Za-z0-9_]*\)).*/\1/p' "$makefile" | sort -u
 }
 
@@ -167,6 +173,8 @@ stage_files() {
     cp -R --no-preserve mode "$here/tree/." "$stage"
     stage_driver
     stage_patches "${local_patches[@]}"
+    # In the driver's own makefile, since relink.mk does not pass through those above it.
+    printf '\n\nsubdir-ccflags-y += %s\n' "$driver_debug_flags" >>"$stage/$driver_folder/$(driver_makefile)"
     [[ ! -f $here/local/layout-offset ]] || offset=$(<"$here/local/layout-offset")
     echo "#define LAYOUT_OFFSET $offset" >"$stage/$layout_header"
     bash "$here/imem.sh" fragment "$imem" >"$stage/$imem_fragment"

@@ -142,3 +142,15 @@ def test_an_option_may_need_a_part_of_linux_that_is_not_unpacked_at_first(tmp_pa
     fragment = written(tmp_path / "misc.config", "CONFIG_DUMMY_IRQ=y\n")
     kernel = ensure_built(KernelVariant(kconfig=(fragment,))).kernel
     assert Symbols.load(kernel).named("dummy_irq_init")
+
+
+@pytest.mark.full
+def test_relinking_gives_the_same_kernel_as_a_walk_through_the_tree(tmp_path):
+    def built(name, comment):
+        """The comment changes no byte of the kernel. In the makefile, it forces a walk."""
+        with (folder / name).open("a") as file:
+            file.write(comment)
+        return ensure_built(KernelVariant(driver=folder)).kernel.read_bytes()
+
+    folder = shutil.copytree(project_root() / "linux-driver", tmp_path / "driver")
+    assert built("Makefile", "# Walk\n") == built("rtl8196e_tx.c", "/* Relink */\n")

@@ -178,8 +178,8 @@ class HealthMonitor:
     def _examine_boot(self, pause: Pause) -> Verdict | None:
         # A user program may compute for long, as when it makes a key.
         if self.in_loader or pause.pc < _KERNEL_SPACE:
-            self._last_output = self._loop_start = pause
-        if abs(pause.pc - self._loop_start.pc) > _TIGHT_LOOP_BYTES:
+            self._last_output = pause
+        if self.in_loader or abs(pause.pc - self._loop_start.pc) > _TIGHT_LOOP_BYTES:
             self._loop_start = pause
         if _work(self._loop_start, pause) >= _TIGHT_LOOP_CYCLES:
             return _hang(f"it loops at pc {pause.pc:#010x}")

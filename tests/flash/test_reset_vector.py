@@ -60,6 +60,14 @@ def test_the_loader_starts_the_bundled_kernel_and_a_reset_leads_back_to_it(
     assert ended.result["totals"]["resets"] == 1
 
 
+def test_a_snapshot_resumes_at_the_loaders_prompt(emulator, in_loader, tmp_path):
+    snapshot, flash = tmp_path / "snapshot", tmp_path / "flash"
+    in_loader("--loader-exec", "count", "--save-snapshot", snapshot).passed()
+    resumed = emulator("run", "--resume", snapshot, "--loader-exec", "count", "--save-flash", flash)
+    assert outputs(resumed.passed())[-1] == "2\n"
+    assert flash.read_bytes()[0x1F000:0x1F004] == b"\xff\xff\xff\xfc"
+
+
 def test_a_damaged_kernel_leaves_the_board_in_its_loader(emulator, small_loader, wrap, tmp_path):
     dump = tmp_path / "short dump"
     damaged = wrap(b"cs6c", bytes(64))[:-1] + b"\x01"

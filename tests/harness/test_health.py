@@ -86,3 +86,9 @@ def test_an_oops_is_fatal_though_the_kernel_lives_on():
 def test_a_boot_may_sleep_but_not_spin():
     assert Patient(alive=False, booted=False).run(60) is None
     assert "loops at pc" in Patient(alive=False, booted=False, busy=True).run(5).reason
+
+
+def test_a_boot_loader_may_spin_at_its_prompt():
+    patient = Patient(alive=False, booted=False, busy=True)
+    patient.monitor.in_loader = True
+    assert patient.run(60) is None

@@ -17,7 +17,8 @@ EXEC, LOADER_EXEC, WAIT_FOR_RESET = "--exec", "--loader-exec", "--wait-for-reset
 def plan_for_steps(plan: Plan, flags: Sequence[str], *, is_interactive: bool = False) -> Plan:
     """Allow what the steps, given by their flags, need of the board."""
     startup = plan.board.startup
-    if LOADER_EXEC in flags and not startup.has_loader:
+    board = plan.resume.snapshot.board if plan.resume else plan.board
+    if LOADER_EXEC in flags and not board.startup.has_loader:
         raise InputError(f"{LOADER_EXEC} needs a boot loader: give --bootloader or --flash")
     first = next((flag for flag in flags if flag in (EXEC, LOADER_EXEC, WAIT_FOR_RESET)), None)
     enters = startup.enter_loader or first == LOADER_EXEC

@@ -16,8 +16,7 @@ struct ProfileCounter {
 
     static void stalled(const RtlOrigin& origin, Cause cause, uint64_t cycles) {
         if (profile != nullptr && cycles != 0) {
-            profile->stall(origin.stack, origin.pc, static_cast<unsigned>(cause), cycles,
-                           cause == Cause::kFetchMiss ? kChipIcache.line_bytes : 4);
+            profile->wait_briefly(origin.stack, origin.pc, static_cast<unsigned>(cause), cycles);
         }
     }
 

@@ -130,8 +130,6 @@ uint32_t rtl_trace_exception_return(uint32_t sp);
 const char* rtl_trace_describe(uint32_t stack);
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times);
-/* The same, once, for a translation block. */
-void rtl_profile_block(uint32_t stack, uint32_t pc, uint32_t instructions);
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles);
 /* JSON of all that was counted since the last call. The first call starts the counting. */
 const char* rtl_profile_take(void);

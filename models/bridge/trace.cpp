@@ -121,14 +121,6 @@ void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int tim
     }
 }
 
-void rtl_profile_block(uint32_t stack, uint32_t pc, uint32_t instructions) {
-    if (profile != nullptr && rtl8196e::bridge::fetch_recorder == nullptr) {
-        profile->run_block(stack, pc, instructions);
-    } else {
-        rtl_profile_run(stack, pc, instructions, 1);
-    }
-}
-
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles) {
     // A sleep comes in as many parts as the host's pauses cut it into.
     if (profile != nullptr) {

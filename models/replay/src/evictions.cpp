@@ -15,14 +15,36 @@ constexpr uint32_t kPresent = 1;
 
 }  // namespace
 
-void Evictions::filled(uint32_t pc, uint32_t line, uint32_t evicted, uint64_t cycles) {
-    sums_.add({std::exchange(evictor_of(line), kNobody), pc, line | kPresent}, {1, cycles});
-    if (evicted != kNoLine) {
-        evictor_of(evicted) = pc;
+void Evictions::settle() {
+    backlog_.drain([this](const Fill& fill) {
+        Line& line = line_at(fill.line);
+        if (line.evictor != line.counted_evictor || fill.pc != line.counted_pc) {
+            spill(line, fill.line);
+            line.counted_evictor = line.evictor;
+            line.counted_pc = fill.pc;
+        }
+        line.sum += {1, fill.cycles};
+        line.evictor = kNobody;
+        if (fill.evicted != kNoLine) {
+            line_at(fill.evicted).evictor = fill.pc;
+        }
+    });
+}
+
+void Evictions::spill(Line& line, uint32_t address) {
+    if (line.sum.misses != 0) {
+        sums_.add({line.counted_evictor, line.counted_pc, address | kPresent},
+                  std::exchange(line.sum, {}));
     }
 }
 
 std::vector<Evictions::Row> Evictions::take() {
+    settle();
+    for (uint32_t page = 0; page < pages_.size(); ++page) {
+        for (uint32_t offset = 0; pages_[page] && offset < kPageBytes; offset += kShortestLine) {
+            spill(line_at(page * kPageBytes + offset), page * kPageBytes + offset);
+        }
+    }
     std::vector<Row> rows;
     sums_.drain([&](const trace::Key& key, const Sum& sum) {
         rows.push_back({key.first, key.second, key.third & ~kPresent, sum.misses, sum.cycles});
@@ -33,8 +55,13 @@ std::vector<Evictions::Row> Evictions::take() {
     return rows;
 }
 
-uint32_t& Evictions::evictor_of(uint32_t line) {
-    return evictors_[{0, 0, line | kPresent}];
+inline Evictions::Line& Evictions::line_at(uint32_t address) {
+    const uint32_t page = address / kPageBytes;
+    if (page >= pages_.size() || !pages_[page]) {
+        pages_.resize(std::max<size_t>(pages_.size(), page + 1));
+        pages_[page] = std::make_unique<Page>();
+    }
+    return (*pages_[page])[address % kPageBytes / kShortestLine];
 }
 
 }  // namespace rtl8196e::replay

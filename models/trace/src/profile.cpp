@@ -5,32 +5,22 @@
 
 namespace rtl8196e::trace {
 
-void Profile::settle_evicted() {
-    hot_runs_.drain_evicted([this](const HotCounts::Slot& slot) { settle_run(slot); });
-    hot_waits_.drain_evicted([this](const HotCounts::Slot& slot) { settle_wait(slot); });
-}
-
-void Profile::settle_all() {
-    hot_runs_.drain([this](const HotCounts::Slot& slot) { settle_run(slot); });
-    hot_waits_.drain([this](const HotCounts::Slot& slot) { settle_wait(slot); });
-}
-
 nlohmann::json Profile::take(const CallTree& tree) {
     using nlohmann::json;
-    settle_all();
     json runs = json::array();
     json waits = json::array();
     json nodes = json::array();
     std::vector<bool> used(tree.size());
     calls_.resize(tree.size());
 
-    runs_.drain([&](const Key& key, int64_t times) {
+    runs_.drain([&](const Key& key, const Counts& counts) {
+        const auto times = static_cast<int64_t>(counts.events);
         if (times != 0) {
             runs.push_back({key.first, key.second, key.third, times});
             used[key.first] = true;
         }
     });
-    waits_.drain([&](const Key& key, const Wait& wait) {
+    waits_.drain([&](const Key& key, const Counts& wait) {
         waits.push_back({key.first, key.second, causes_[key.third - 1], wait.cycles, wait.events});
         used[key.first] = true;
     });

@@ -52,9 +52,8 @@ void CallTracker::transfer(Archive& archive) {
 }
 
 void Profile::transfer(Archive& archive, const CallTree& tree) {
-    settle_all();
     std::vector<std::pair<Key, uint64_t>> runs;
-    runs_.drain([&](const Key& key, int64_t times) { runs.emplace_back(key, times); });
+    runs_.drain([&](const Key& key, const Counts& run) { runs.emplace_back(key, run.events); });
     archive.list("runs", runs, SIZE_MAX, [&](Archive& one, auto& row) {
         auto& [key, times] = row;
         one("stack", key.first);
@@ -62,10 +61,10 @@ void Profile::transfer(Archive& archive, const CallTree& tree) {
         one("instructions", key.third);
         one("times", times);
         one.require(key.first < tree.size() && key.third != 0, "holds an impossible run");
-        runs_.add(key, static_cast<int64_t>(times));
+        runs_.add(key, {times, 0});
     });
-    std::vector<std::pair<Key, Wait>> waits;
-    waits_.drain([&](const Key& key, const Wait& wait) { waits.emplace_back(key, wait); });
+    std::vector<std::pair<Key, Counts>> waits;
+    waits_.drain([&](const Key& key, const Counts& wait) { waits.emplace_back(key, wait); });
     archive.list("waits", waits, SIZE_MAX, [&](Archive& one, auto& row) {
         auto& [key, wait] = row;
         uint32_t cause = key.third - 1;

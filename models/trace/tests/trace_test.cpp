@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include <gtest/gtest.h>
 
+#include <map>
 #include <memory>
 #include <nlohmann/json.hpp>
+#include <random>
 
 #include "trace/call_tracker.h"
 #include "trace/profile.h"
@@ -78,6 +80,35 @@ TEST(ProfileTest, ReportsCountsWithTheirAncestorsOnce) {
                   [5, 4, 528, 768, "thread", 1]],
         "runs": [[5, 768, 5, 2]], "waits": [[5, 772, "miss", 70, 1]]})"));
     EXPECT_TRUE(profile.take(tree)["nodes"].empty());
+}
+
+TEST(SiteCounts, NoEventIsLostToAFullBacklogOrASharedSlot) {
+    const auto counts = std::make_unique<SiteCounts<2, 4>>();
+    std::map<std::tuple<uint32_t, uint32_t, uint32_t>, std::pair<uint64_t, uint64_t>> expected;
+    std::mt19937 random(1);
+    for (int event = 0; event < 600000; ++event) {
+        const auto below = [&](uint32_t limit) { return static_cast<uint32_t>(random() % limit); };
+        const Key key{CallTree::kMaxNodes - 1 - below(3), 0x80000000 + (below(40) << 16),
+                      1 + below(5)};
+        const uint64_t cycles = below(2 * counts->kMaxQuickCycles);
+        counts->add(key, {1, cycles});
+        auto& sum = expected[{key.first, key.second, key.third}];
+        sum = {sum.first + 1, sum.second + cycles};
+    }
+    decltype(expected) drained;
+    counts->drain([&](const Key& key, const Counts& sum) {
+        drained[{key.first, key.second, key.third}] = {sum.events, sum.cycles};
+    });
+    EXPECT_EQ(drained, expected);
+    counts->drain([](const Key& /*key*/, const Counts& /*sum*/) { ADD_FAILURE(); });
+}
+
+TEST(CallTracker, AJumpIsAReturnOnlyIfItMatchesACall) {
+    const auto calls = std::make_unique<CallTracker>();
+    constexpr uint32_t kMips16Site = 0x1001;
+    const Stack inside = calls->call(0, kMips16Site, 0x2001, 0x7000);
+    EXPECT_EQ(calls->jump(inside, 0x2011, 0x7000), inside);
+    EXPECT_EQ(calls->jump(inside, kMips16Site + 4, 0x7000), 0U);
 }
 
 }  // namespace

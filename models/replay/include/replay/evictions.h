@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
+#include "trace/backlog.h"
 #include "trace/tally.h"
 
 namespace rtl8196e::replay {
@@ -23,7 +26,12 @@ class Evictions {
     };
 
     /// `line` and `evicted` are physical; `evicted` is kNoLine if the way was empty.
-    void filled(uint32_t pc, uint32_t line, uint32_t evicted, uint64_t cycles);
+    void filled(uint32_t pc, uint32_t line, uint32_t evicted, uint64_t cycles) {
+        backlog_.push({pc, line, evicted, static_cast<uint32_t>(cycles)});
+        if (backlog_.is_full()) {
+            settle();
+        }
+    }
 
     /// Returns the counts in a fixed order, and starts again from nothing.
     std::vector<Row> take();
@@ -39,9 +47,27 @@ class Evictions {
         }
     };
 
-    uint32_t& evictor_of(uint32_t line);
+    struct Fill {
+        uint32_t pc, line, evicted, cycles;
+    };
 
-    trace::FlatTable<uint32_t> evictors_;
+    /// A line is usually missed by the same code for the same reason, which is counted in place.
+    struct Line {
+        uint32_t evictor = kNobody;
+        uint32_t counted_evictor = kNobody;
+        uint32_t counted_pc = 0;
+        Sum sum;
+    };
+    static constexpr uint32_t kShortestLine = 16;
+    static constexpr uint32_t kPageBytes = 4096;
+    using Page = std::array<Line, kPageBytes / kShortestLine>;
+
+    void settle();
+    Line& line_at(uint32_t address);
+    void spill(Line& line, uint32_t address);
+
+    trace::Backlog<Fill> backlog_;
+    std::vector<std::unique_ptr<Page>> pages_;
     trace::Tally<Sum> sums_;
 };
 

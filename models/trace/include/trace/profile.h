@@ -6,8 +6,7 @@
 #include <vector>
 
 #include "trace/call_tree.h"
-#include "trace/hot_counts.h"
-#include "trace/tally.h"
+#include "trace/site_counts.h"
 
 namespace rtl8196e::trace {
 
@@ -18,29 +17,21 @@ class Profile {
     explicit Profile(std::vector<const char*> causes) : causes_(std::move(causes)) {}
 
     void run(Stack stack, uint32_t pc, uint32_t instructions, int times) {
-        runs_.add({stack, pc, instructions}, times);
-    }
-
-    /// As run(), once, for fewer than 256 instructions.
-    void run_block(Stack stack, uint32_t pc, uint32_t instructions) {
-        hot_runs_.add({stack, pc, instructions}, pc / 8, 0);
-        if (hot_runs_.is_full()) {
-            settle_evicted();
-        }
-    }
-
-    [[nodiscard]] bool has_room() const { return !hot_waits_.is_full(); }
-    /// As wait(), but quicker. It needs has_room(), which wait() restores. Waits of this cause
-    /// are usually `spacing` bytes of code apart.
-    void stall(Stack stack, uint32_t pc, unsigned cause, uint32_t cycles, uint32_t spacing) {
-        constexpr uint32_t kCauseDistance = 12345;
-        hot_waits_.add({stack, pc, cause + 1}, pc / spacing + cause * kCauseDistance, cycles);
+        runs_.add({stack, pc, instructions}, {static_cast<uint64_t>(times), 0});
     }
 
     void wait(Stack stack, uint32_t pc, unsigned cause, uint64_t cycles, unsigned events = 1) {
-        waits_.add({stack, pc, cause + 1}, {cycles, events});
-        if (!has_room()) {
-            settle_evicted();
+        waits_.add({stack, pc, cause + 1}, {events, cycles});
+    }
+
+    /// Whether wait_briefly() may be called. If not, wait() makes room.
+    [[nodiscard]] bool has_room() const { return waits_.has_room(); }
+    /// As wait(), for one of the first three causes.
+    void wait_briefly(Stack stack, uint32_t pc, unsigned cause, uint64_t cycles) {
+        if (__builtin_expect(cycles <= waits_.kMaxQuickCycles, 1)) {
+            waits_.add_quickly({stack, pc, cause + 1}, cycles);
+        } else {
+            wait_long(stack, pc, cause, cycles);
         }
     }
 
@@ -56,28 +47,15 @@ class Profile {
     void transfer(Archive& archive, const CallTree& tree);
 
   private:
-    struct Wait {
-        uint64_t cycles = 0;
-        uint64_t events = 0;
-
-        void operator+=(const Wait& more) {
-            cycles += more.cycles;
-            events += more.events;
-        }
-    };
-
-    void settle_evicted();
-    void settle_all();
-    void settle_run(const HotCounts::Slot& slot) { runs_.add(slot.key(), slot.events); }
-    void settle_wait(const HotCounts::Slot& slot) {
-        waits_.add(slot.key(), {slot.cycles, slot.events});
+    [[gnu::noinline, gnu::cold]] void wait_long(Stack stack, uint32_t pc, unsigned cause,
+                                                uint64_t cycles) {
+        wait(stack, pc, cause, cycles);
     }
 
     std::vector<const char*> causes_;
-    Tally<int64_t> runs_;
-    Tally<Wait> waits_;
+    SiteCounts<6, 8> runs_;
+    SiteCounts<2, 4> waits_;
     std::vector<uint64_t> calls_;
-    HotCounts hot_runs_, hot_waits_;
 };
 
 }  // namespace rtl8196e::trace

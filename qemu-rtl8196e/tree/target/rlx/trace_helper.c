@@ -37,7 +37,7 @@ void HELPER(trace_exception_return)(CPURlxState *env)
 
 void HELPER(profile_run)(CPURlxState *env, uint32_t pc, uint32_t instructions)
 {
-    rtl_profile_block(env->stack, pc, instructions);
+    rtl_profile_run(env->stack, pc, instructions, 1);
 }
 
 void rlx_trace_exception(CPURlxState *env, RtlContext context)

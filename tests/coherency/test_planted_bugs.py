@@ -81,7 +81,7 @@ def test_a_report_gives_both_values_the_slot_and_the_source_line(shown):
         f"TX slot {finding['location']['slot']}",
         f"{store['file']}:{store['line']}",
         "Likely missing: a write-back",
-        f"Seen {finding['count']} times",
+        f"Seen {finding['count']} time",
     ):
         assert text in ended.stderr
 

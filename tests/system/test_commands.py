@@ -73,13 +73,13 @@ def test_the_boards_options_leave_the_peer_alone(emulator, board):
         *("--set", "cpu.mhz=100", "--timing", "ideal", "--json", "-"),
         result=False,
     ).passed()
-    board, peer = (
+    slow_board, peer = (
         float(each["output"].split()[-1]) for each in json.loads(ended.stdout)["commands"]
     )
     usual_board, usual_peer = (
         float(shell.run(question).output.split()[-1]) for shell in (board, board.peer)
     )
-    assert board == pytest.approx(usual_board / 4, rel=0.05)
+    assert slow_board == pytest.approx(usual_board / 4, rel=0.05)
     assert peer == usual_peer == pytest.approx(usual_board * 10, rel=0.05)
 
 

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """The command `imem`."""
 
+import contextlib
+import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -12,20 +14,22 @@ from ..errors import InputError
 from ..imem.files import function_list, linker_fragment
 from ..imem.job import ImemJob
 from ..imem.wishes import CRITERIA, IMEM_BYTES, Wishes
-from ..outputs import check_outputs
+from ..outputs import check_outputs, is_standard_output
 from ..runner import Plan
 from .bench import traffic_options
-from .option_types import File, Number
+from .option_types import Number, OutputFile
 from .options import boot_options
 
 _MAX_WEIGHT = 1_000_000
 
 
 @click.command()
-@click.option("--out", type=File(), required=True, help="Write the list of functions, for --imem.")
+@click.option(
+    "--out", type=OutputFile(), required=True, help="Write the list of functions, for --imem."
+)
 @click.option(
     "--fragment",
-    type=File(),
+    type=OutputFile(),
     help="Write the linker-script fragment.  [default: the name of --out, plus .lds]",
 )
 @click.option(
@@ -90,11 +94,14 @@ def imem(
 
     paths, files = {"--out": out}, {out: function_list}
     # A device or a pipe has no neighbour.
-    if fragment or not out.exists() or out.is_file():
+    if fragment or (not is_standard_output(out) and (out.is_file() or not out.exists())):
         paths["--fragment"] = fragment or Path(f"{out}.lds")
         files[paths["--fragment"]] = linker_fragment
     check_outputs({**plan.outputs, **paths}, plan.inputs)
-    return ImemJob(plan, wishes, options, before, files, check).carry_out()
+    with contextlib.redirect_stdout(
+        sys.stderr if any(map(is_standard_output, files)) else sys.stdout
+    ):
+        return ImemJob(plan, wishes, options, before, files, check).carry_out()
 
 
 def _weights(workloads: Sequence[str]) -> dict[str, float]:

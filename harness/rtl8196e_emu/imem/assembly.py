@@ -3,6 +3,9 @@
 
 from dataclasses import dataclass
 
+# No file asks for more.
+ASSEMBLY_ALIGNMENT = 32
+
 
 @dataclass(frozen=True)
 class AssemblyFile:
@@ -11,6 +14,7 @@ class AssemblyFile:
     path: str
     handles: tuple[str, ...] = ()
     other_symbols: tuple[str, ...] = ()
+    alignment: int = ASSEMBLY_ALIGNMENT
 
     @property
     def symbols(self) -> tuple[str, ...]:
@@ -32,8 +36,8 @@ ASSEMBLY_FILES = (
             *("__csum_partial_copy_from_user", "__csum_partial_copy_to_user"),
         ),
     ),
-    AssemblyFile("mips/lib/strncpy_user", (), ("__strncpy_from_user_asm",)),
-    AssemblyFile("mips/lib/strnlen_user", (), ("__strnlen_user_asm",)),
+    AssemblyFile("mips/lib/strncpy_user", (), ("__strncpy_from_user_asm",), 16),
+    AssemblyFile("mips/lib/strnlen_user", (), ("__strnlen_user_asm",), 16),
     AssemblyFile(
         "mips/kernel/entry",
         (),
@@ -44,14 +48,17 @@ ASSEMBLY_FILES = (
         (),
         ("handle_int", "rollback_handle_int", "skipover_handle_int", "handle_ri_rdhwr"),
     ),
+    # Its idle routine has a section apart.
+    AssemblyFile("mips/kernel/genex", (), ("r4k_wait", "r4k_wait_exit")),
     AssemblyFile("mips/kernel/r2300_switch", (), ("resume",)),
     AssemblyFile("mips/kernel/scall32-o32", (), ("handle_sys", "sys_syscall", "sys_call_table")),
-    AssemblyFile("mips/mm/page-funcs", (), ("clear_page", "copy_page")),
-    AssemblyFile("mips/mm/tlbex-fault", (), ("tlb_do_page_fault_0", "tlb_do_page_fault_1")),
+    AssemblyFile("mips/mm/page-funcs", (), ("clear_page", "copy_page"), 16),
+    AssemblyFile("mips/mm/tlbex-fault", (), ("tlb_do_page_fault_0", "tlb_do_page_fault_1"), 16),
     AssemblyFile(
         "mips/mm/tlb-funcs",
         (),
         ("handle_tlbl", "handle_tlbm", "handle_tlbs", "tlbmiss_handler_setup_pgd"),
+        16,
     ),
 )
 FILE_OF_SYMBOL = {name: file for file in ASSEMBLY_FILES for name in file.symbols}

@@ -9,10 +9,11 @@ from ..errors import InputError
 from ..imem_result import ChosenFunction, ImemResult, LeftOut
 from ..profile.code_map import KERNEL_START
 from . import search
+from .assembly import ASSEMBLY_ALIGNMENT
 from .kernel import Contents, Kernel
 from .recording import Recording
 from .replay import Replay
-from .sections import ASSEMBLY_ALIGNMENT, Group, Section, align, base_name
+from .sections import Group, Section, align, base_name
 from .wishes import Wishes
 
 # Code that no list can move is named if it has this much of a workload's stalls.

@@ -11,10 +11,9 @@ from dataclasses import dataclass
 
 from ..profile.code_map import is_jump
 from ..symbols import Symbol
-from .assembly import FILE_OF_SYMBOL, AssemblyFile
+from .assembly import ASSEMBLY_ALIGNMENT, FILE_OF_SYMBOL, AssemblyFile
 
 WORD_BYTES = 4
-ASSEMBLY_ALIGNMENT = 32
 
 _LABEL = re.compile(
     r"_[se]?text|__\w+_text_(start|end)|__imem_(start|end)|__iram(_tail)?|__start___ex_table"
@@ -175,7 +174,7 @@ def _merge_assembly(sections: Sequence[Section]) -> list[Section]:
         start = parts[0].start
         names = [name for part in parts for name in part.names]
         names.sort(key=lambda name: name not in file.symbols[:1])
-        alignment = min(ASSEMBLY_ALIGNMENT, start & -start)
+        alignment = min(file.alignment, start & -start)
         merged[position:] = [Section(start, section.end - start, tuple(names), alignment, file)]
         positions[file] = position
     return merged

@@ -111,9 +111,11 @@ def test_a_first_boot_reaches_its_login_and_a_file_in_userdata_persists(
 def test_boothold_stops_in_the_loader_which_flashes_and_boots_a_new_kernel(
     emulator, firmware, release, shortcuts
 ):
-    old = {**release, "--kernel": firmware.kernel("v3.1.0")}
+    # If this boots Linux again, see with --watch 0x3ffffc whether the firmware has reused the page
+    # of its HOLD word (docs/images.md).
+    new = firmware.kernel("v3.1.0")
     ended = emulator(
-        *("run", *words(old), *shortcuts, "--peer-add", f"{release['--kernel']}:/tmp/kernel"),
+        *("run", *words(release), *shortcuts, "--peer-add", f"{new}:/tmp/kernel"),
         *("--exec", "uname -v", "--exec", "boothold && reboot", "--loader-exec", ""),
         *("--peer-exec", f"tftp -p -l /tmp/kernel {LOADER}", "--exec", "uname -v"),
         *("--peer-exec", "ping -c 1 board"),
@@ -123,7 +125,7 @@ def test_boothold_stops_in_the_loader_which_flashes_and_boots_a_new_kernel(
     )
     assert before != after
     assert ended.result["totals"]["resets"] == 2
-    assert ended.result["images"]["flashed_kernel"] == digest(release["--kernel"])
+    assert ended.result["images"]["flashed_kernel"] == digest(new)
 
 
 @pytest.mark.full

@@ -130,4 +130,5 @@ def test_any_work_goes_on_as_if_unbroken(emulator, tmp_path, seconds_before_the_
     whole = emulator(*words).passed()
     instant = whole.result["totals"]["guest_seconds"] - seconds_before_the_end
     emulator(*words, "--save-snapshot", tmp_path / "s", "--snapshot-at", instant).passed()
-    assert emulator(*words, "--resume", tmp_path / "s").repeatable == whole.repeatable
+    resumed = emulator(*words, "--resume", tmp_path / "s")
+    assert resumed.repeatable == whole.repeatable

@@ -3,6 +3,8 @@
 
 import dataclasses
 import functools
+import os
+import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +13,7 @@ from typing import IO
 from ..board import TIMINGS, Board
 from ..errors import InputError
 from ..kernel_image import KernelImage, Segment
-from ..machine import FLASH_PART
+from ..machine import FLASH_PART, anonymous_file
 from ..media import Media
 from ..parameters import Value, catalogue
 from ..symbols import Symbols
@@ -83,7 +85,7 @@ class Snapshot:
             kernel=self.media.kernel,
             timing=settings.timing,
             parameters=_todays_parameters(settings.parameters),
-            symbols=Symbols.parse(symbols) if symbols else None,
+            symbols=_symbols_with_file(symbols) if symbols else None,
             coherency_checker=settings.coherency_checker,
             watches=tuple(range(first, first + length) for first, length in settings.watches),
             faults=tuple(settings.faults),
@@ -110,6 +112,16 @@ class Snapshot:
     @property
     def peer_parameters(self) -> dict[str, Value]:
         return _todays_parameters(self.manifest.settings.peer_parameters)
+
+
+def _symbols_with_file(data: bytes) -> Symbols:
+    """addr2line and gdb need an ELF file with a path. It lasts as long as the symbols."""
+    symbols = Symbols.parse(data)
+    if data.startswith(b"\x7fELF"):
+        file = anonymous_file(data)
+        weakref.finalize(symbols, file.close)
+        symbols.elf_path = Path(f"/proc/{os.getpid()}/fd/{file.fileno()}")
+    return symbols
 
 
 def _todays_parameters(saved: Mapping[str, Value]) -> dict[str, Value]:

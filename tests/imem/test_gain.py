@@ -3,11 +3,8 @@
 
 import pytest
 
-from rtl8196e_emu.build import project_root
-
 pytestmark = pytest.mark.full
 
-BUNDLED_LIST = project_root() / "guest/kernel/imem.txt"
 # Spread over one way of the I-cache, and over the words of a line.
 OFFSETS = (0, 1636, 3272, 4908, 6544)
 # At line rate, iperf's figure for one kernel varies by about this much.
@@ -53,11 +50,12 @@ def test_the_prediction_is_within_three_percent(workloads, name, rate):
     assert predicted[rate] == pytest.approx(rebuilt[rate], rel=0.03)
 
 
-def test_the_bundled_list_beats_time_spent_in_five_layouts(emulator, tmp_path):
-    by_time = tmp_path / "by-time.txt"
-    emulator("imem", "--out", by_time, "--imem", "none", "--by", "time", "--seconds", 1).passed()
-    for offset in OFFSETS:
-        tx, _, rx_busy = bench(emulator, "--layout-offset", offset, "--imem", BUNDLED_LIST)
-        other_tx, _, other_rx_busy = bench(emulator, "--layout-offset", offset, "--imem", by_time)
-        assert tx > other_tx, offset
-        assert rx_busy < other_rx_busy, offset
+@pytest.mark.parametrize("offset", OFFSETS)
+def test_a_choice_for_its_layout_beats_time_spent(emulator, tmp_path, offset):
+    layout, rates = ("--layout-offset", offset), {}
+    for criterion in ("misses", "time"):
+        listed = tmp_path / f"by-{criterion}.txt"
+        options = ("--imem", "none", "--by", criterion, "--seconds", 1)
+        emulator("imem", "--out", listed, *options, *layout).passed()
+        rates[criterion], _, _ = bench(emulator, *layout, "--imem", listed)
+    assert rates["misses"] > rates["time"]

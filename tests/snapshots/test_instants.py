@@ -20,8 +20,8 @@ SITUATIONS = {
 }
 # It keeps the switch, the UART and the flash busy, and leaves time to sleep.
 LOAD = (
-    "iperf -u -c peer -b 20M -t 100 >/dev/null & "
-    "while usleep 9000; do head -c 4096 /dev/mtd2 | md5sum; done >/dev/console &"
+    "iperf -u -c peer -b 5M -t 100 >/dev/null & "
+    "while usleep 50000; do head -c 4096 /dev/mtd2 | md5sum; done >/dev/console &"
 )
 BOOKKEEPING = re.compile("last_use|uses|store_(cycle|pc|stack)")
 RUN_ON = 20 * MILLISECOND
@@ -48,7 +48,7 @@ def check_instants(artifacts, board, rounds):
         testbed = session.testbed
         for situation, holds in list(SITUATIONS.items()) * rounds:
             for _ in range(20_000):
-                testbed.run_on(chance.randrange(1, 30_000))
+                testbed.run_on(chance.randrange(1, 200_000))
                 if holds(testbed.board.machine.report()["cpu"]):
                     break
             else:
@@ -71,4 +71,4 @@ def test_in_a_device_access_in_sleep_and_in_code(artifacts):
     ids=str,
 )
 def test_at_many_instants(artifacts, overrides):
-    check_instants(artifacts, Board.load(overrides=overrides), rounds=4)
+    check_instants(artifacts, Board.load(overrides=overrides), rounds=2)

@@ -2,8 +2,10 @@
 """Keeps the names of addresses true on a board that starts from its flash."""
 
 import copy
+import dataclasses
 
 from ..attachment import Attachment
+from ..kernel_image import digest_of
 from ..machine import Pause
 from ..session import Session
 from ..symbols import Symbols
@@ -64,6 +66,10 @@ class KernelFollower(Attachment):
             return
         self._partition = KERNEL.read(flash)
         if kernel := find_kernel(flash, self._dram_bytes):
+            # The loader does not burn a file's padding, which is part of the file's hash.
+            for file in self._session.settings.peer_files.values():
+                if file.data.startswith(kernel.realtek_image):
+                    kernel = dataclasses.replace(kernel, digest=digest_of(file.data))
             self._session.kernel = kernel
             self._session.images["flashed_kernel"] = kernel.digest
             if not self._keeps_symbols:

@@ -24,7 +24,7 @@ def connect(address: str) -> Iterator["Cluster"]:
         import distributed
     except ImportError as error:
         raise InputError(
-            "--scheduler needs Dask: install the extra, as in pip install 'rtl8196e-emu[dask]'"
+            "--scheduler needs Dask: pip install distributed, in this command's environment"
         ) from error
     # Without an address, Dask would start a cluster of its own.
     if not address.strip():

@@ -54,7 +54,7 @@ def _draw(view: View, groups: Sequence[Group]) -> Figure:
         len(view.figures),
         len(panels),
         squeeze=False,
-        sharex=is_numeric or "row",
+        sharex="row",
         sharey="row" if is_numeric else True,
     )
     for row, name in zip(grid, view.figures, strict=True):

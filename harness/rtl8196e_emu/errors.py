@@ -49,6 +49,10 @@ class RebootedError(RunError):
     """The board was reset, as it was allowed to be, and is ready again."""
 
 
+class PoweredOffError(RunError):
+    """The board's power was cut for good, as the user has asked."""
+
+
 class GuestCrashError(RunError):
     """A guest panicked, halted or reset."""
 

@@ -12,14 +12,17 @@ from rtl8196e_emu.build.components import KERNEL, USERLAND
 from rtl8196e_emu.build.sources import Sources, load_pins
 
 
-def clean_build(cache):
+def built_in(cache):
     downloads = Sources(cache_root(), load_pins())
     kernel, userland = Builder(project_root(), cache, downloads).ensure([KERNEL, USERLAND])
-    shutil.rmtree(cache / "work")
     files = (kernel / "vmlinux", kernel / "System.map", userland / "rootfs.squashfs")
     return {file.name: sha256_of(file) for file in files}
 
 
 @pytest.mark.full
-def test_two_clean_guest_builds_are_identical(tmp_path):
-    assert clean_build(tmp_path / "one") == clean_build(tmp_path / "another" / "and-deeper")
+def test_a_clean_build_elsewhere_equals_the_cached_one(tmp_path):
+    """The cached one may have been reached step by step, from other versions and variants."""
+    try:
+        assert built_in(tmp_path / "another" / "and-deeper") == built_in(cache_root())
+    finally:
+        shutil.rmtree(tmp_path)

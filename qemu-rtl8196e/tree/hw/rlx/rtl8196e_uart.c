@@ -105,7 +105,14 @@ static void uart_reset(Object *obj, ResetType type)
 
 static void uart_realize(DeviceState *dev, Error **errp)
 {
-    qdev_realize(DEVICE(&RTL8196E_UART(dev)->serial), NULL, errp);
+    SerialState *serial = &RTL8196E_UART(dev)->serial;
+
+    if (!qdev_realize(DEVICE(serial), NULL, errp)) {
+        return;
+    }
+    /* Snapshots hold the unused bytes too. */
+    memset(serial->recv_fifo.data, 0, serial->recv_fifo.capacity);
+    memset(serial->xmit_fifo.data, 0, serial->xmit_fifo.capacity);
 }
 
 static void uart_init(Object *obj)

@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""What a selection is worth on the bundled guest. With -s, these print docs/imem.md's figures."""
+"""What a selection is worth on the bundled guest. With -rP, these print docs/imem.md's figures."""
 
 import pytest
 

@@ -14,11 +14,11 @@
 namespace {
 
 using nlohmann::json;
+using rtl8196e::bridge::evictions;
 using rtl8196e::bridge::fetch_recorder;
 namespace replay = rtl8196e::replay;
 
 // Never destroyed: the process may exit while its CPU thread is inside a call.
-auto& evictions = *new replay::Evictions;
 auto& logs = *new std::vector<replay::FetchLog>;
 
 json take_evictions() {
@@ -70,9 +70,7 @@ json answer(const json& request) {
 
 replay::FetchRecorder* rtl8196e::bridge::fetch_recorder;
 
-void rtl8196e::bridge::note_fill(uint32_t pc, uint32_t line, uint32_t evicted, uint64_t cycles) {
-    evictions.filled(pc, line, evicted, cycles);
-}
+replay::Evictions& rtl8196e::bridge::evictions = *new replay::Evictions;
 
 const char* rtl_fetch_log_request(const char* request) {
     json reply;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 
+#include "replay/evictions.h"
 #include "replay/fetch_log.h"
 
 namespace rtl8196e::bridge {
@@ -16,7 +17,7 @@ inline void note_run(uint32_t pc, uint32_t bytes) {
     }
 }
 
-/// As replay::Evictions::filled().
-void note_fill(uint32_t pc, uint32_t line, uint32_t evicted, uint64_t cycles);
+/// Counts while the profile does.
+extern replay::Evictions& evictions;
 
 }  // namespace rtl8196e::bridge

@@ -23,7 +23,7 @@ struct ProfileCounter {
     static void code_line_filled(const RtlOrigin& origin, uint32_t line, uint32_t evicted,
                                  uint64_t cycles) {
         if (profile != nullptr) {
-            note_fill(origin.pc, line, evicted, cycles);
+            evictions.filled(origin.pc, line, evicted, cycles);
         }
     }
 };

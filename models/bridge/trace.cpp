@@ -70,6 +70,9 @@ void transfer(rtl8196e::Archive& archive) {
         }
         rtl8196e::Archive counts = archive.member("profile");
         profile->transfer(counts, calls->tree());
+        if (counts.has("evictions", true)) {
+            counts("evictions", rtl8196e::bridge::evictions);
+        }
     }
 }
 

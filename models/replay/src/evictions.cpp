@@ -5,6 +5,7 @@
 #include <tuple>
 #include <utility>
 
+#include "archive/archive.h"
 #include "cache/cache_array.h"
 
 namespace rtl8196e::replay {
@@ -14,6 +15,15 @@ namespace {
 constexpr uint32_t kPresent = 1;
 
 }  // namespace
+
+template <typename Visit>
+void Evictions::for_each_line(Visit visit) {
+    for (uint32_t page = 0; page < pages_.size(); ++page) {
+        for (uint32_t offset = 0; pages_[page] && offset < kPageBytes; offset += kShortestLine) {
+            visit((*pages_[page])[offset / kShortestLine], page * kPageBytes + offset);
+        }
+    }
+}
 
 void Evictions::settle() {
     backlog_.drain([this](const Fill& fill) {
@@ -40,11 +50,7 @@ void Evictions::spill(Line& line, uint32_t address) {
 
 std::vector<Evictions::Row> Evictions::take() {
     settle();
-    for (uint32_t page = 0; page < pages_.size(); ++page) {
-        for (uint32_t offset = 0; pages_[page] && offset < kPageBytes; offset += kShortestLine) {
-            spill(line_at(page * kPageBytes + offset), page * kPageBytes + offset);
-        }
-    }
+    for_each_line([this](Line& line, uint32_t address) { spill(line, address); });
     std::vector<Row> rows;
     sums_.drain([&](const trace::Key& key, const Sum& sum) {
         rows.push_back({key.first, key.second, key.third & ~kPresent, sum.misses, sum.cycles});
@@ -53,6 +59,29 @@ std::vector<Evictions::Row> Evictions::take() {
         return std::tie(a.line, a.pc, a.evictor_pc) < std::tie(b.line, b.pc, b.evictor_pc);
     });
     return rows;
+}
+
+void Evictions::transfer(Archive& archive) {
+    std::vector<Row> rows = take();
+    archive.list("rows", rows, SIZE_MAX, [this](Archive& one, Row& row) {
+        one("evictor_pc", row.evictor_pc);
+        one("pc", row.pc);
+        one("line", row.line);
+        one("misses", row.misses);
+        one("cycles", row.cycles);
+        sums_.add({row.evictor_pc, row.pc, row.line | kPresent}, {row.misses, row.cycles});
+    });
+    std::vector<std::pair<uint32_t, uint32_t>> evicted;
+    for_each_line([&](Line& line, uint32_t address) {
+        if (line.evictor != kNobody) {
+            evicted.emplace_back(address, std::exchange(line.evictor, kNobody));
+        }
+    });
+    archive.list("evicted", evicted, SIZE_MAX, [this](Archive& one, auto& entry) {
+        one("line", entry.first);
+        one("evictor_pc", entry.second);
+        line_at(entry.first).evictor = entry.second;
+    });
 }
 
 inline Evictions::Line& Evictions::line_at(uint32_t address) {

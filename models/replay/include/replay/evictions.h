@@ -9,6 +9,10 @@
 #include "trace/backlog.h"
 #include "trace/tally.h"
 
+namespace rtl8196e {
+class Archive;
+}
+
 namespace rtl8196e::replay {
 
 /// Blames each I-cache miss on the instruction whose own miss last evicted that line.
@@ -35,6 +39,7 @@ class Evictions {
 
     /// Returns the counts in a fixed order, and starts again from nothing.
     std::vector<Row> take();
+    void transfer(Archive& archive);
 
   private:
     struct Sum {
@@ -62,6 +67,8 @@ class Evictions {
     static constexpr uint32_t kPageBytes = 4096;
     using Page = std::array<Line, kPageBytes / kShortestLine>;
 
+    template <typename Visit>
+    void for_each_line(Visit visit);
     void settle();
     Line& line_at(uint32_t address);
     void spill(Line& line, uint32_t address);

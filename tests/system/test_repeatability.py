@@ -54,6 +54,7 @@ def test_the_way_of_translating_changes_no_cycle(traffic, reference, setting):
     assert result["parameters"] != reference[0]["parameters"]
     assert result["totals"] == reference[0]["totals"]
     assert result["workloads"] == reference[0]["workloads"]
+    assert result["findings"] == reference[0]["findings"]
     assert capture == reference[1]
 
 
@@ -75,4 +76,6 @@ def test_the_communitys_kernel_repeats_in_every_way_of_translating(traffic, firm
         )
     ]
     assert all(result["totals"] == runs[0][0]["totals"] for result, _ in runs)
+    assert runs[0][0]["findings"]
+    assert all(result["findings"] == runs[0][0]["findings"] for result, _ in runs)
     assert all(capture == runs[0][1] for _, capture in runs)

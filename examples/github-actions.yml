@@ -76,3 +76,4 @@ jobs:
           path: |
             bench.json
             junit.xml
+            rtl8196e-failures/

@@ -150,6 +150,22 @@ stage_driver() {
     done >"$stage/$driver_folder/Kconfig"
 }
 
+# The kernel loads no modules, and Kbuild would pass over obj-m without a word.
+build_modules_in() {
+    local makefile
+    find "$stage/$driver_folder" -type f \( -name Makefile -o -name Kbuild \) | while read -r makefile; do
+        printf '\n\n%s\n%s\n' "obj-y := \$(obj-y) \$(obj-m)" 'obj-m :=' >>"$makefile"
+    done
+}
+
+# With its object, which make would take as up to date once it has no source.
+remove_source() {
+    local folder=${1%/*} name=${1##*/}
+    local -a products=()
+    [[ $name != *.[cS] ]] || products=("$folder/${name%.?}.o" "$folder/.${name%.?}.o.cmd")
+    rm -f "$1" "${products[@]}"
+}
+
 # Makes the source tree match the stage. Unchanged files keep their times.
 apply_stage() {
     local file
@@ -159,7 +175,7 @@ apply_stage() {
         install -D --mode "$(stat -c %a "$stage/$file")" "$stage/$file" "$source/$file"
     done
     while read -r file; do
-        [[ -f $stage/$file ]] || rm -f "$source/$file"
+        [[ -f $stage/$file ]] || remove_source "$source/$file"
     done <"$work/overlaid"
 }
 
@@ -173,6 +189,7 @@ stage_files() {
     cp -R --no-preserve mode "$here/tree/." "$stage"
     stage_driver
     stage_patches "${local_patches[@]}"
+    build_modules_in
     # In the driver's own makefile, since relink.mk does not pass through those above it.
     printf '\n\nsubdir-ccflags-y += %s\n' "$driver_debug_flags" >>"$stage/$driver_folder/$(driver_makefile)"
     [[ ! -f $here/local/layout-offset ]] || offset=$(<"$here/local/layout-offset")
@@ -258,6 +275,9 @@ publish() {
         mv -- "$out/$file.new" "$out/$file"
     done
 }
+
+# Tests source this file for its functions.
+[[ ${BASH_SOURCE[0]} == "$0" ]] || return 0
 
 parse_options "$@"
 unpack

@@ -10,6 +10,7 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from . import realtek_image
+from .build.finishing import without_driver_note
 from .errors import InputError
 from .file_kinds import looks_like_code, refuse_known, wrong_architecture
 from .inputs import blaming, read_input
@@ -61,7 +62,7 @@ def load_kernel(
     data = read_input(path, MAX_FILE_SIZE)
     with blaming(path):
         image = parse_kernel(data, dram_bytes, run_decompressor)
-    return replace(image, digest=digest_of(data), path=path)
+    return replace(image, digest=digest_of(without_driver_note(data)), path=path)
 
 
 def parse_kernel(data: bytes, dram_bytes: int, run_decompressor: bool = False) -> KernelImage:

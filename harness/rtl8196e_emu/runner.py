@@ -68,6 +68,12 @@ class Plan:
         given = {option: path for option, path in paths.items() if path}
         return dataclasses.replace(self, outputs={**self.outputs, **given})
 
+    def check_outputs(self, more: Mapping[str, Path]) -> None:
+        """Refuse any of its outputs, or of `more`, that would destroy an input or a source."""
+        outputs = {**self.outputs, **more}
+        sources = [path for path in outputs.values() if _is_source(path, self.source_folders)]
+        check_outputs(outputs, (*self.inputs, *sources))
+
     def with_attachment(self, make: Callable[[], Attachment]) -> "Plan":
         return dataclasses.replace(self, attachments=(*self.attachments, make))
 
@@ -166,8 +172,7 @@ def carry_out(
 def prepared(plan: Plan) -> Plan:
     """Check the outputs, and build what is missing."""
     # Checked twice: a mistake should show before the build, and its products are inputs too.
-    sources = [path for path in plan.outputs.values() if _is_source(path, plan.source_folders)]
-    check_outputs(plan.outputs, (*plan.inputs, *sources))
+    plan.check_outputs({})
     artifacts = ensure_built()
     check_outputs(plan.outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
     return with_built_kernel(plan, artifacts)
@@ -210,8 +215,14 @@ def _giving_up_saved_work(plan: Plan, files: Mapping[str, IO[bytes]]) -> Plan:
 
 
 def _is_source(path: Path, folders: tuple[Path, ...]) -> bool:
-    looks_so = path.suffix in (".c", ".h") or path.name in ("Makefile", "Kbuild", "Kconfig")
-    return looks_so and any(path.resolve().is_relative_to(each.resolve()) for each in folders)
+    # A link may lead into a folder or out of it, and writing follows it.
+    places = (Path(os.path.realpath(path)), Path(os.path.realpath(path.parent), path.name))
+    return any(
+        place.is_relative_to(os.path.realpath(folder))
+        for place in places
+        if place.suffix in (".c", ".h", ".S") or place.name in ("Makefile", "Kbuild", "Kconfig")
+        for folder in folders
+    )
 
 
 def _write_known(file: IO[bytes], plan: Plan, result: Result) -> bool:

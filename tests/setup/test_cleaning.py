@@ -2,21 +2,38 @@
 """`rtl8196e-emu clean`, on a cache of empty files."""
 
 import fcntl
+import os
 
 import pytest
 
 from rtl8196e_emu.build import current_folders
 from rtl8196e_emu.cli import commands
+from rtl8196e_emu.snapshot import peer_boot
 
 KEY = "0123456789abcdef"
 LEFT_OVERS = [
     f"products/kernel-{KEY}/vmlinux",
     f"work/kernel-{KEY}-{KEY}/build/main.o",
-    "logs/20260101-120000-abc/kernel.log",
+    "logs/20260101-120000-abcd_123/kernel.log",
     f"peer/{KEY}.snapshot",
 ]
-DOWNLOADS = ["sources/musl_1.2.5.orig.tar.gz", f"venv/{KEY}/bin/python"]
-STRANGERS = ["notes.txt", "work/thesis/chapter.tex", "sources/mine.c", "logs/today"]
+DOWNLOADS = [
+    "sources/musl_1.2.5.orig.tar.gz",
+    "sources/musl_1.2.4.orig.tar.gz.stand-in.json",
+    "sources/gcc-12-source_12.2.0-14_all.deb.partial",
+    f"venv/{KEY}/bin/python",
+]
+STRANGERS = [
+    "notes.txt",
+    "work/thesis/chapter.tex",
+    "sources/mine.c",
+    "sources/myapp_1.0.orig.tar.gz",
+    "sources/myapp_1.0_all.deb",
+    "sources/musl_1.2.5.orig.tar.gz.asc",
+    "peer/before-crash.snapshot",
+    "logs/today",
+    "logs/20260101-120000-mine.log",
+]
 
 
 @pytest.fixture
@@ -47,6 +64,15 @@ def test_all_leaves_only_what_is_not_ours(cache):
     clean("--all")
     assert present(cache, LEFT_OVERS + DOWNLOADS + STRANGERS) == STRANGERS
     assert not any(folder.exists() for folder in current_folders())
+
+
+def test_pruning_the_peers_boots_spares_other_snapshots(cache):
+    for number in range(9):
+        (cache / f"peer/{number:016x}.snapshot").touch()
+    os.utime(cache / "peer/before-crash.snapshot", (0, 0))
+    peer_boot._prune(cache / "peer")
+    assert present(cache, STRANGERS) == STRANGERS
+    assert len(list(cache.glob("peer/0*"))) == 4
 
 
 def test_a_dry_run_only_lists(cache, capfd):

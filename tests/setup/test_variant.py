@@ -6,6 +6,9 @@ import shutil
 
 import pytest
 
+from rtl8196e_emu.build import BuildError
+from rtl8196e_emu.build.variant_files import read_driver
+
 
 def patch_text(old, new, name="driver.c"):
     return f"What it does.\n\n--- a/{name}\n+++ b/{name}\n@@ -1 +1 @@\n-{old}\n+{new}\n"
@@ -65,6 +68,26 @@ def test_another_driver_replaces_ours_and_is_keyed_by_content(checkout, own_driv
 
     (tmp_path / "shared.h").write_text("edited\n")
     assert driver_of(checkout.build(driver=moved))["shared.h"] == "edited\n"
+
+
+def test_what_runs_leave_in_the_folder_is_not_part_of_the_driver(own_driver):
+    plain = read_driver(own_driver)
+    folders = ("rtl8196e-failures", "tests/rtl8196e-failures", ".venv", "a/.cache", "a.sweep")
+    results = ("a.json", "a.pcapng", "a.snapshot", "a.vcd", "out/console.log")
+    for name in (*results, *(f"{folder}/file" for folder in folders)):
+        (own_driver / name).parent.mkdir(parents=True, exist_ok=True)
+        (own_driver / name).touch()
+    assert read_driver(own_driver) == plain
+    (own_driver / ".flags.mk").touch()
+    assert read_driver(own_driver) != plain
+
+
+def test_a_folder_that_is_too_large_has_its_largest_file_named(own_driver):
+    for name, mib in {"a": 65, "b": 90, "c": 65}.items():
+        (own_driver / name).touch()
+        os.truncate(own_driver / name, mib << 20)
+    with pytest.raises(BuildError, match=r"largest file found is .*/b, with 94,371,840 bytes"):
+        read_driver(own_driver)
 
 
 def test_a_copy_of_our_driver_gives_the_plain_kernel(checkout, tmp_path):

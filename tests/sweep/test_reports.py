@@ -69,6 +69,8 @@ def test_a_folder_of_version_1_still_gives_its_rows():
         ("results.csv", "mine", "neither empty nor the output of a sweep"),
         ("sweep.json", '{"schema_version": 2}', "this release reads 1"),
         ("sweep.json", "[1", "damaged"),
+        ("sweep.json", '{"schema_version": 1}', "not a sweep's"),
+        ("sweep.json", '{"schema_version": 1, "runs": 3, "plots": []}', "not a sweep's"),
     ],
 )
 def test_a_foreign_folder_is_refused(load, tmp_path, name, text, complaint):

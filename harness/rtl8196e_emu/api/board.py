@@ -16,7 +16,7 @@ from ..coherency.findings import Finding
 from ..errors import CommandError, InputError, RebootedError, RunError
 from ..faults.description import POWER_CUT, RESETS, Fault
 from ..faults.injector import FaultResult
-from ..outputs import Output, check_outputs
+from ..outputs import Output
 from ..parameters import Value
 from ..profile import Profiler
 from ..profile.phases import Phases
@@ -111,7 +111,7 @@ class Board(Host):
 
     def save_snapshot(self, path: StrPath) -> None:
         """Write a file for `boot(resume=path)` or --resume."""
-        check_outputs({"save_snapshot": Path(path)}, self._rig.plan.inputs)
+        self._rig.plan.check_outputs({"save_snapshot": Path(path)})
         with self._rig.within(None), Output(Path(path)) as output:
             take_snapshot(self._session).write(output.file)
             output.publish()

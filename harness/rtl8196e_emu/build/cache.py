@@ -14,6 +14,8 @@ from .errors import BuildError
 
 # Linux's and QEMU's build systems cannot work in a folder with one of these in its path.
 _UNBUILDABLE = re.compile(r"""[\s:;,#$%&*?'"`\\|<>()\[\]{}]""")
+# Matches what `key_of` returns.
+KEY_GLOB = "[0-9a-f]" * 16
 
 
 def cache_root() -> Path:

@@ -8,21 +8,20 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from .cache import idle
+from .cache import KEY_GLOB, idle
+from .sources import downloaded_names
 from .work_folders import lock_of
 
-_KEY = "[0-9a-f]" * 16
 _LEFT_OVERS = (
-    f"products/*-{_KEY}",
-    f"products/*-{_KEY}/vmlinux-{_KEY}",
-    f"work/*-{_KEY}",
-    f"logs/{'[0-9]' * 8}-{'[0-9]' * 6}-*",
-    "peer/*.snapshot",
+    f"products/*-{KEY_GLOB}",
+    f"products/*-{KEY_GLOB}/vmlinux-{KEY_GLOB}",
+    f"work/*-{KEY_GLOB}",
+    f"logs/{'[0-9]' * 8}-{'[0-9]' * 6}-{'[a-z0-9_]' * 8}",
+    f"peer/{KEY_GLOB}.snapshot",
 )
 _THE_REST = (
-    f"products/*-{_KEY}.so",
-    *(f"sources/*_*{end}" for end in (".orig.tar.*", ".deb", ".deb.*")),
-    *(f"{folder}/{_KEY}" for folder in ("hashes", "venv", "model-tests", "checkpatch")),
+    f"products/*-{KEY_GLOB}.so",
+    *(f"{folder}/{KEY_GLOB}" for folder in ("hashes", "venv", "model-tests", "checkpatch")),
     "tools/actionlint-*",
 )
 
@@ -37,7 +36,9 @@ class Removal:
 
 def clean(cache: Path, kept: Collection[Path] | None, dry_run: bool) -> Iterator[Removal]:
     """Remove what builds left, but for `kept`. With None, downloads and tools go too."""
-    patterns = _LEFT_OVERS + (_THE_REST if kept is None else ())
+    patterns = list(_LEFT_OVERS)
+    if kept is None:
+        patterns += [*_THE_REST, *(f"sources/{name}" for name in downloaded_names())]
     doomed = {path for pattern in patterns for path in cache.glob(pattern)} - set(kept or ())
     for path in sorted(path for path in doomed if path.parent not in doomed):
         with _unused(path, cache) as is_unused:

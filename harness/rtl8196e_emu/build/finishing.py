@@ -39,6 +39,12 @@ def finished(kernel: Path, variant: KernelVariant) -> Path:
     return copy
 
 
+def without_driver_note(kernel: bytes) -> bytes:
+    """What identifies a kernel: the same driver gives the same bytes, wherever it lies."""
+    start = kernel.rfind(_DRIVER_MARK, -_MAX_PATH_BYTES - len(_DRIVER_MARK))
+    return kernel if start < 0 else kernel[:start]
+
+
 def users_paths(kernel: IO[bytes]) -> Callable[[str], str]:
     """From a path in this kernel's debug information to the one that the user knows."""
     size = kernel.seek(0, os.SEEK_END)

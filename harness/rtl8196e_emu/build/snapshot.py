@@ -6,6 +6,7 @@ its key, even if a file is saved meanwhile, and all checkouts can share one work
 """
 
 import hashlib
+import itertools
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from .errors import BuildError
 
 _DOCUMENTS = ("*.md", "LICENSE")
 _LITTER = ("*~", ".*.sw?", ".#*", "#*#", ".git*", ".clang-*", ".DS_Store", "__pycache__")
+# Ends the search for the largest file, should a link lead to a whole disk.
+_MAX_SEARCHED_FILES = 10_000
 
 
 @dataclass(frozen=True)
@@ -59,10 +62,17 @@ class Snapshot:
         """Links are followed here, as they may lead out of the folder."""
         files = {}
         total = 0
-        for path in _walk(root, root, excluded, True):
+        paths = _walk(root, root, excluded, True)
+        for path in paths:
             total += path.stat().st_size
             if total > max_bytes:
-                raise BuildError(f"{root} holds more than {max_bytes >> 20} MiB")
+                rest = itertools.islice(paths, _MAX_SEARCHED_FILES)
+                seen = (*(root / name for name in files), path, *rest)
+                size, largest = max((each.stat().st_size, each) for each in seen)
+                raise BuildError(
+                    f"{root} holds more than {max_bytes >> 20} MiB; "
+                    f"the largest file found is {largest}, with {size:,} bytes"
+                )
             if not path.is_file():
                 raise BuildError(f"{path} is not a regular file")
             files[str(path.relative_to(root))] = _File.read(path.resolve())
@@ -117,7 +127,9 @@ def _walk(path: Path, root: Path, excluded: Sequence[str], follow_links: bool) -
     relative = path.relative_to(root)
     if any(fnmatchcase(relative.name, pattern) for pattern in _DOCUMENTS + _LITTER):
         return
-    if any(fnmatchcase(str(relative), pattern) for pattern in excluded):
+    # A pattern that ends in a slash is for folders only.
+    names = [str(relative), *([f"{relative}/"] if path != root and path.is_dir() else [])]
+    if any(fnmatchcase(name, pattern) for name in names for pattern in excluded):
         return
     if not path.is_dir() or (path.is_symlink() and not follow_links):
         yield path

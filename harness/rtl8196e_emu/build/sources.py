@@ -38,6 +38,16 @@ def load_pins() -> dict[str, Pin]:
     }
 
 
+def downloaded_names() -> set[str]:
+    """Patterns for all that fetching the pins, or their stand-ins, leaves in sources/."""
+    return {
+        pin.series.replace(".tar.*", f".tar.{compression}") + ending
+        for pin in load_pins().values()
+        for compression in ("xz", "gz", "bz2")
+        for ending in ("", ".partial", ".stand-in.json")
+    }
+
+
 def source_variable(name: str) -> str:
     """The variable, of the environment and of CMake alike, that names a source's archive."""
     return f"RTL8196E_SOURCE_{name.upper().replace('-', '_')}"

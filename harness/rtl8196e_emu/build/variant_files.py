@@ -13,10 +13,12 @@ from ..text_files import decode_text, quote
 from .errors import BuildError
 from .snapshot import Snapshot
 
-# Planted bugs, and what building the driver in place leaves behind.
+# Planted bugs, and what building the driver in place or testing it leaves behind.
 _NOT_DRIVER_SOURCE = (
     "bugs",
     *("*.o", "*.a", "*.ko", "*.cmd", "*.mod", "*.mod.c", "*modules.order", "*Module.symvers"),
+    *(".*/", "*/.*/", "rtl8196e-failures/", "*/rtl8196e-failures/", "*.sweep/"),
+    *("*.json", "*.pcap", "*.pcapng", "*.snapshot", "*.vcd", "*.log"),
 )
 # Enough for any driver or patch; it stops a whole Linux tree, given by mistake, from being read.
 _MAX_BYTES = 64 << 20

@@ -14,7 +14,7 @@ from ..errors import InputError
 from ..imem.files import function_list, linker_fragment
 from ..imem.job import ImemJob
 from ..imem.wishes import CRITERIA, IMEM_BYTES, Wishes
-from ..outputs import check_outputs, is_standard_output
+from ..outputs import is_standard_output
 from ..runner import Plan
 from .bench import traffic_options
 from .option_types import Number, OutputFile
@@ -97,7 +97,7 @@ def imem(
     if fragment or (not is_standard_output(out) and (out.is_file() or not out.exists())):
         paths["--fragment"] = fragment or Path(f"{out}.lds")
         files[paths["--fragment"]] = linker_fragment
-    check_outputs({**plan.outputs, **paths}, plan.inputs)
+    plan.check_outputs(paths)
     with contextlib.redirect_stdout(
         sys.stderr if any(map(is_standard_output, files)) else sys.stdout
     ):

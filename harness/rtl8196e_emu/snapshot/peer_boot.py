@@ -13,7 +13,7 @@ from pathlib import Path
 
 from .. import peer
 from ..build import BuildError, cache_root
-from ..build.cache import key_of, sha256_of
+from ..build.cache import KEY_GLOB, key_of, sha256_of
 from ..errors import EmulatorError, InputError
 from ..machine import FLASH_PART, Machine, Pause, Setup
 from ..media import Media
@@ -79,6 +79,10 @@ def _store(booted: BootedPeer, path: Path) -> None:
     with Output(path) as output:
         write_archive(output.file, booted.pause, booted.parts, compression_level=0)
         output.publish()
-    by_age = sorted(path.parent.glob("*.snapshot"), key=lambda each: each.stat().st_mtime)
+    _prune(path.parent)
+
+
+def _prune(folder: Path) -> None:
+    by_age = sorted(folder.glob(f"{KEY_GLOB}.snapshot"), key=lambda each: each.stat().st_mtime)
     for old in by_age[:-_KEPT_FILES]:
         old.unlink()

@@ -117,11 +117,15 @@ class Folder:
             if any(self.path.glob("[!.]*")):
                 raise InputError("it is neither empty nor the output of a sweep")
             return {}
+        foreign = f"its {INDEX_NAME} is damaged, or not a sweep's"
         try:
             index: dict[str, Any] = json.loads(path.read_bytes())
             version = index["schema_version"]
         except (ValueError, LookupError, TypeError) as error:
-            raise InputError(f"its {INDEX_NAME} is damaged, or not a sweep's") from error
+            raise InputError(foreign) from error
         if version != SCHEMA_VERSION:
             raise InputError(f"schema_version is {version!r}; this release reads {SCHEMA_VERSION}")
+        # Our other formats, and other programs' too, have a schema_version.
+        if not all(isinstance(index.get(name), list) for name in ("runs", "plots")):
+            raise InputError(foreign)
         return index

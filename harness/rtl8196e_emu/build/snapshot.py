@@ -60,7 +60,7 @@ class Snapshot:
     @classmethod
     def read_users_folder(cls, root: Path, excluded: Sequence[str], max_bytes: int) -> "Snapshot":
         """Links are followed here, as they may lead out of the folder."""
-        files = {}
+        files: dict[str, _File] = {}
         total = 0
         paths = _walk(root, root, excluded, True)
         for path in paths:

@@ -16,19 +16,23 @@ from .build import Artifacts
 from .coherency.findings import Findings, read_findings
 from .coherency.watches import WatchResult, read_watches, start_watches
 from .errors import CommandError, EmulatorError, InputError
+from .faults import power
 from .faults.injector import Injector
 from .kernel_image import KernelImage
 from .machine import Machine, Pause, anonymous_file, run_together
 from .result import WorkloadResult
 from .shell import Shell
-from .snapshot.dialogue import Dialogue
+from .snapshot.dialogue import Dialogue, OtherWorkError
 from .snapshot.file import DIALOGUE_PART, Snapshot
 from .snapshot.manifest import HarnessState, UnfinishedRun
-from .snapshot.shells import regain_shells
+from .snapshot.shells import has_unseen_reset, regain_shells
 from .stalls.monitor import StallMonitor
 from .start import cold_start, resumed_start
 from .symbols import Symbols
 from .testbed import Guest, Testbed
+
+# What the harness raises when it reads a reply that no emulator would give.
+_MISREADINGS = (LookupError, TypeError, ValueError, AttributeError)
 
 
 def own_symbols(kernel: KernelImage) -> Symbols:
@@ -51,7 +55,8 @@ class Session:
         snapshot: Snapshot | None = None,
     ) -> None:
         """With a `snapshot`, `board` must be the one that it describes, with any additions."""
-        self.settings = board = board or (snapshot.board if snapshot else Board())
+        self._given = board = board or (snapshot.board if snapshot else Board())
+        self.settings = snapshot.with_saved_files(board) if snapshot else board
         start = resumed_start(snapshot) if snapshot else cold_start(board, artifacts, seed)
         self.kernel = start.media.kernel
         self.symbols = board.symbols or own_symbols(self.kernel)
@@ -115,6 +120,9 @@ class Session:
 
     def _resume(self, snapshot: Snapshot) -> None:
         saved = snapshot.manifest.harness
+        if self._unfinished and saved.is_booted and not snapshot.has_files_of(self._given):
+            # Copying them needs the shells, which the saved work has.
+            raise OtherWorkError
         try:
             pauses = run_together({guest.machine: () for guest in self.testbed.guests}, 0)
         except (InputError, EmulatorError) as error:
@@ -145,9 +153,9 @@ class Session:
 
     def _add_files(self) -> None:
         courier = self.bring_up.courier
-        courier.put_tree(self.peer, self.settings.peer_files)
+        courier.put_tree(self.peer, self._given.peer_files)
         if not self.bring_up.in_loader:
-            courier.put_tree(self.board, self.settings.flash.memory_files, not self.network_error)
+            courier.put_tree(self.board, self._given.flash.memory_files, not self.network_error)
 
     def state(self) -> HarnessState:
         return HarnessState(
@@ -185,12 +193,16 @@ class Session:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *_: object) -> None:
+    def __exit__(self, _kind: object, error: BaseException | None, _traceback: object) -> None:
         self._resources.close()
+        if self.dialogue.is_replaying and isinstance(error, _MISREADINGS):
+            raise self.dialogue.damaged(repr(error)) from error
 
     def boot(self, show_board: Callable[[bytes], None] | None = None) -> None:
         """Run until both ends have a shell, an address and a link."""
         if not self._is_booted:
+            if self.settings.may_reboot and has_unseen_reset(self.testbed):
+                power.follow_cut(self.testbed, power.last_cut(self.testbed.board.machine), {})
             self.bring_up.boot(show_board)
             self._is_booted = True
             self.faults.arm()
@@ -198,7 +210,8 @@ class Session:
         if self.settings.may_reboot:
             self.testbed.reboot = self.bring_up.reboot
         if self.snapshot and not self._unfinished and self.snapshot.manifest.harness.is_booted:
-            regain_shells(self.testbed, (self.board, self.peer), self.snapshot.manifest)
+            regain_shells(self.testbed, self.board, self.peer, self.snapshot.manifest)
+            self.bring_up.loader.forget_resets()
             self._add_files()
         for attachment in self.attachments:
             attachment.booted(self)

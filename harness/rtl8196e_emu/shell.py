@@ -144,6 +144,11 @@ class Shell:
     def is_busy(self) -> bool:
         return _DONE not in self.guest.console.unread
 
+    def discard_output(self) -> None:
+        """Forget what the console has shown, but not that the shell is at its prompt."""
+        if _DONE in self.guest.console.take():
+            self.guest.console.unread += _DONE
+
     def finish(self, purpose: str) -> Outcome:
         """Wait for the line that `begin` started."""
         try:

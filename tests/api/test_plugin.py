@@ -10,6 +10,9 @@ from xml.etree import ElementTree
 import pytest
 
 import rtl8196e_emu
+from rtl8196e_emu.cli.options import plan_from_words
+from rtl8196e_emu.pytest_plugin import boots
+from rtl8196e_emu.runner import prepared
 
 TESTS = """
 import pytest
@@ -73,6 +76,32 @@ def test_it_costs_other_suites_no_import(tmp_path):
     ended = run_pytest(tmp_path, "-W", "error", "-p", "no:cacheprovider")
     assert ended.returncode == 0, ended.stdout
     assert "rtl8196e-failures" not in os.listdir(tmp_path)  # noqa: PTH208
+
+
+def test_an_unbalanced_quote_is_a_usage_error(tmp_path):
+    ended = run_pytest(tmp_path, "--rtl8196e-args=--append 'quiet")
+    assert ended.returncode == pytest.ExitCode.USAGE_ERROR
+    assert "no closing quotation" in ended.stderr
+    assert "Traceback" not in ended.stderr
+
+
+def test_an_edited_file_boots_anew(artifacts, start_board, tmp_path):
+    config = tmp_path / "board.toml"
+    for mhz in (380, 200):
+        config.write_text(f"cpu.mhz = {mhz}\n")
+        assert start_board(config=config).parameters["cpu.mhz"] == mhz
+
+
+def test_boots_are_told_apart_by_contents(artifacts, tmp_path):
+    def key(*words):
+        return boots._key(prepared(plan_from_words(words)), False)
+
+    source, keys = tmp_path / "file", []
+    for text in ("old", "new", "old"):
+        source.write_text(text)
+        keys.append([key("--add", f"{source}:/etc/x"), key("--peer-add", f"{source}:/tmp/x")])
+    assert keys[0] == keys[2]
+    assert len({*keys[0], *keys[1], key(), key("--append", "quiet")}) == 6
 
 
 @pytest.fixture(scope="module")

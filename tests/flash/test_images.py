@@ -156,6 +156,12 @@ def test_an_addition_replaces_a_link_but_follows_one_into_userdata(good, file):
     assert list(contents.memory_files) == [PurePosixPath("/tmp/x")]
 
 
+@pytest.mark.parametrize("place", ["/proc/x", "/sys", "/tmp/../sys/a/b"])
+def test_an_addition_that_the_kernel_would_hide_is_refused(file, place):
+    with pytest.raises(InputError, match="would hide the file"):
+        flash_of("--add", f"{file(b'added')}:{place}")
+
+
 def test_a_root_image_stays_as_it_is_unless_an_addition_lands_in_it(good, file):
     contents = flash_of("--rootfs", file(good["--rootfs"]), "--add", f"{__file__}:/userdata/")
     assert ROOTFS.read(contents.flash).rstrip(b"\xff") == good["--rootfs"].rstrip(b"\xff")

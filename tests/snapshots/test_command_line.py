@@ -1,6 +1,9 @@
 # SPDX-License-Identifier: MIT
 """--save-snapshot, --snapshot-at and --resume."""
 
+import gzip
+import zipfile
+
 import pytest
 
 BENCH = (
@@ -83,6 +86,11 @@ def test_a_snapshot_of_the_end_takes_new_commands_faults_and_a_timeout(emulator,
         (("--repeat", 2), "--repeat needs other seeds"),
         (("--snapshot-at", 9), "needs --save-snapshot"),
         (("--snapshot-at", 0.1, "--save-snapshot", "/dev/null"), "must lie after"),
+        (("--snapshot-at", 9, "--save-snapshot", "/dev/null", "--forward", 7000), "real clients"),
+        (("--snapshot-at", 9, "--save-snapshot", "/dev/null", "--stop-at", 5), "with --stop-at"),
+        (("--gdb", 0, "--stop-at", 5), "--stop-at 5 lies before cycle"),
+        (("--add", f"{__file__}:/etc/extra"), "only be added to memory"),
+        (("--add", f"{__file__}:/userdata/extra"), "only be added to memory"),
     ],
 )
 def test_options_that_contradict_it_are_refused(emulator, middle, options, cause):
@@ -112,6 +120,61 @@ def test_a_users_shell_is_taken_back(emulator, unbroken, folder):
     emulator("shell", "--resume", folder / "end.snapshot", *saving, stdin=typed).passed()
     ended = emulator("run", "--resume", folder / "shell.snapshot", "--exec", "cat /tmp/note")
     assert ended.passed().stdout == "typed\n"
+
+
+@pytest.mark.parametrize("field", [b'"resets"', b'"rx_frames"'])
+def test_a_damaged_dialogue_is_refused(emulator, middle, tmp_path, field):
+    with zipfile.ZipFile(middle) as old, zipfile.ZipFile(tmp_path / "damaged", "w") as new:
+        for name in old.namelist():
+            contents = old.read(name)
+            if name == "dialogue.jsonl.gz":
+                contents = gzip.compress(gzip.decompress(contents).replace(field, b'"gone"'))
+            new.writestr(name, contents)
+    ended = emulator(*BENCH, "--resume", tmp_path / "damaged")
+    assert ended.status == 2
+    assert "the snapshot is damaged: its dialogue" in ended.stderr
+
+
+@pytest.fixture(scope="module")
+def sleeping(emulator, unbroken, folder):
+    """Saved in the middle of `run --exec 'sleep 0.2'`."""
+    path, instant = folder / "sleeping.snapshot", unbroken.result["totals"]["guest_seconds"] + 0.1
+    saving = ("--save-snapshot", path, "--snapshot-at", instant)
+    emulator("run", "--resume", folder / "end.snapshot", "--exec", "sleep 0.2", *saving).passed()
+    return path
+
+
+def test_a_host_command_runs_once_and_leaves_a_snapshot_that_resumes(emulator, sleeping, tmp_path):
+    emulator(
+        *("run", "--resume", sleeping, "--save-snapshot", tmp_path / "s", "--forward", 7000),
+        *("--host-exec", f"echo once >>'{tmp_path}/log'; sleep 0.1"),
+    ).passed()
+    assert (tmp_path / "log").read_text() == "once\n"
+    ended = emulator("run", "--resume", tmp_path / "s", "--exec", "echo back", "--timeout", 1)
+    assert ended.passed().stdout == "back\n"
+
+
+def test_added_files_arrive_and_outlast_a_power_cut(emulator, sleeping, tmp_path):
+    source = tmp_path / "note"
+    source.write_text("added\n")
+    cut = emulator(
+        *("run", "--resume", sleeping, "--save-snapshot", tmp_path / "off", "--exec", "sleep 0.2"),
+        *("--add", f"{source}:/tmp/100% new", "--peer-add", f"{source}:/tmp/new"),
+        *("--exec", "cat /tmp/100*", "--peer-exec", "cat /tmp/new", "--exec", "sleep 9"),
+        *("--fault", "power-cut,after=3s,then=off"),
+    ).passed()
+    assert cut.stdout == "added\n" * 2
+    assert "power was cut" in cut.stderr
+    source.unlink()
+    ended = emulator("run", "--resume", tmp_path / "off", "--exec", "cat '/tmp/100% new'")
+    assert ended.passed().stdout == "added\n"
+
+
+def test_a_boot_that_lost_its_power_starts_again(emulator, tmp_path):
+    saving = ("--save-snapshot", tmp_path / "off")
+    emulator("run", "--fault", "power-cut,at=50ms,then=off", *saving).passed()
+    ended = emulator("run", "--resume", tmp_path / "off", "--exec", "echo up")
+    assert ended.passed().stdout == "up\n"
 
 
 @pytest.mark.full

@@ -123,6 +123,8 @@ def change(*keys, to):
         ("snapshot.json", change("settings", "parameters", "cpu.mhz", to=0), "cpu.mhz"),
         ("snapshot.json", change("harness", "peer", "pause", "ns", to=1), "different instants"),
         ("snapshot.json", change("harness", "faults", "unarmed", to=[3]), "fault"),
+        ("snapshot.json", change("harness", "stalls", "window", 0, "report", to={}), "window"),
+        ("snapshot.json", change("settings", "peer_files", to=[{"path": "/", "mode": 0}]), "lacks"),
         ("snapshot.json", b"{", "snapshot.json"),
         ("peer/flash.bin", None, "lacks peer/flash.bin"),
         ("board/flash.bin", b"short", "damaged"),

@@ -9,7 +9,8 @@ from .. import terminal
 from ..errors import GuestHaltedError
 from ..result import CommandResult
 from ..runner import Run
-from ..testbed import Testbed
+from ..session import Session
+from ..snapshot.dialogue import OtherWorkError
 from ..units import MILLISECOND
 from .connections import Connections
 from .panel import Panel
@@ -19,6 +20,9 @@ _TICK = 20 * MILLISECOND
 
 def execute_on_host(run: Run, command: str) -> None:
     """Run, record and show a command of the host, while the board runs."""
+    if run.session.dialogue.is_replaying:
+        # The saved run had no such step, and the host cannot take one back.
+        raise OtherWorkError
     testbed = run.session.testbed
     connections = next(each for each in run.session.attachments if isinstance(each, Connections))
     record = CommandResult("host", command)
@@ -27,7 +31,7 @@ def execute_on_host(run: Run, command: str) -> None:
     try:
         with run.progress.step(f"host$ {command}"):
             _run_until(
-                testbed,
+                run.session,
                 lambda: process.exit is not None,
                 testbed.deadline(),
                 "satisfy the host's command",
@@ -53,18 +57,19 @@ def keep_running(run: Run) -> None:
         run.progress.step("Running until Ctrl-C or SIGTERM"),
         contextlib.suppress(GuestHaltedError),
     ):
-        _run_until(testbed, lambda: bool(signals), testbed.timeout_ns, "be stopped")
+        _run_until(run.session, lambda: bool(signals), testbed.timeout_ns, "be stopped")
 
 
 def _run_until(
-    testbed: Testbed, condition: Callable[[], bool], deadline_ns: int | None, purpose: str
+    session: Session, condition: Callable[[], bool], deadline_ns: int | None, purpose: str
 ) -> None:
+    testbed = session.testbed
     while not condition():
         if deadline_ns and testbed.now >= deadline_ns:
             raise testbed.timeout(testbed.board, purpose)
         testbed.advance(testbed.now + _TICK)
-        for guest in testbed.guests:
-            guest.console.take()
+        for shell in (session.board, session.peer):
+            shell.discard_output()
 
 
 @contextlib.contextmanager

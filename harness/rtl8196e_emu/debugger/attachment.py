@@ -12,7 +12,7 @@ from .. import terminal
 from ..attachment import Attachment
 from ..build.variant import DRIVER_IN_LINUX
 from ..coherency.policy import Policy
-from ..errors import Status
+from ..errors import InputError, Status
 from ..machine import Setup
 from ..result import Result
 from ..session import Session
@@ -44,6 +44,11 @@ class Debugger(Attachment):
     def attach(self, session: Session) -> None:
         testbed = session.testbed
         machine = testbed.board.machine
+        if self.stop_at is not None and self.stop_at < machine.pause.cycles:
+            raise InputError(
+                f"--stop-at {self.stop_at} lies before cycle {machine.pause.cycles}, "
+                "at which the run resumes"
+            )
         self._target = Target(machine)
         findings = FindingWatch(machine, session.symbols, self.policy, [*session.images.values()])
         findings.stops = self.stop_on_finding

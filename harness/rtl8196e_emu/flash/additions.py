@@ -18,6 +18,7 @@ _PEERS_FOLDER = ROOT / "tmp"
 _MEMORY_FOLDERS = tuple(
     ROOT / name for name in ("dev", "run", "tmp", "var/log", "var/run", "var/tmp")
 )
+_KERNELS_FOLDERS = (ROOT / "proc", ROOT / "sys")
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class Addition:
         if text.endswith("/") and not files[ROOT].is_folder:
             destination /= source.name
         return cls(label, source, destination, files)
+
+    @property
+    def goes_to_memory(self) -> bool:
+        return is_in_memory(resolve({}, self.destination))
 
     def reaches(self, folder: PurePosixPath) -> bool:
         places = (self.destination / place.relative_to(ROOT) for place in self.files)
@@ -104,6 +109,9 @@ class GuestFiles:
         return target if follows else folder / path.name
 
     def _put(self, place: PurePosixPath, node: Node) -> None:
+        for folder in _KERNELS_FOLDERS:
+            if folder in place.parents or (place == folder and not node.is_folder):
+                raise InputError(f"the guest's kernel provides {folder}, and would hide the file")
         if self._is_folder(place):
             if not node.is_folder:
                 raise InputError(f"{place} is a folder in the guest")

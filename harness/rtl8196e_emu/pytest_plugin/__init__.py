@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from .options import MARKER, add_options
+from .options import MARKER, add_options, boot_words
 
 if TYPE_CHECKING:
     from ..api import Board
@@ -28,6 +28,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers", f"{MARKER}(*words, **options): boot options for the emulated RTL8196E board"
     )
+    # Bad quoting is reported once, and not by every test.
+    boot_words(config)
 
 
 @pytest.fixture(scope="session")

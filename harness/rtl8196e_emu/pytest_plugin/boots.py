@@ -1,22 +1,25 @@
 # SPDX-License-Identifier: MIT
-"""Boots once for each set of options. Under xdist the workers share that boot."""
+"""Boots once for each board that options describe. Under xdist the workers share that boot."""
 
 import contextlib
 import dataclasses
 import fcntl
 import functools
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ..api.rig import CONSOLE_LOG, Rig
+from ..build import ensure_built
 from ..build.cache import key_of
 from ..cli.options import plan_from_words
 from ..errors import RunError
+from ..kernel_image import digest_of
 from ..outputs import Output
-from ..runner import Plan
+from ..runner import Plan, prepared
 from ..snapshot.file import Snapshot
 from ..snapshot.resuming import Resume
 from ..snapshot.saving import take_snapshot
+from ..start import bundled
 
 _KEPT_IN_MEMORY = 4
 _LOG_PART = "boot-console.log"
@@ -30,23 +33,38 @@ class Boot:
     console: bytes = b""
 
 
+@dataclass(frozen=True)
+class _Request:
+    """Those with the same key give the same boot."""
+
+    key: str
+    plan: Plan = field(compare=False)
+    profile: bool = field(compare=False)
+
+
 class Boots:
     def __init__(self, shared_folder: Path | None) -> None:
         self._shared_folder = shared_folder
-        self.get = functools.lru_cache(_KEPT_IN_MEMORY)(self._get)
+        self._snapshot = functools.lru_cache(_KEPT_IN_MEMORY)(self._try_boot)
 
-    def _get(self, words: tuple[str, ...], profile: bool) -> Boot:
+    def get(self, words: tuple[str, ...], profile: bool) -> Boot:
         plan = plan_from_words(words)
         # These have to see the whole run.
         if plan.resume or plan.attachments or plan.outputs:
             return Boot(plan)
-        try:
-            snapshot = self._shared(plan, profile, key_of(words, profile))
-        except RunError:
+        plan = prepared(plan)
+        snapshot = self._snapshot(_Request(_key(plan, profile), plan, profile))
+        if not snapshot:
             # Each test then boots for itself, and fails with all its evidence.
             return Boot(plan)
-        resumed = dataclasses.replace(plan, resume=Resume(snapshot), variant=None, watches=())
+        resumed = dataclasses.replace(plan, resume=Resume(snapshot))
         return Boot(resumed, snapshot.parts[_LOG_PART])
+
+    def _try_boot(self, request: _Request) -> Snapshot | None:
+        try:
+            return self._shared(request.plan, request.profile, request.key)
+        except RunError:
+            return None
 
     def _shared(self, plan: Plan, profile: bool, key: str) -> Snapshot:
         if not self._shared_folder:
@@ -59,6 +77,20 @@ class Boots:
                     _boot(plan, profile).write(output.file)
                     output.publish()
         return Snapshot.read(path)
+
+
+def _key(plan: Plan, profile: bool) -> str:
+    """By contents, since a test may edit the files that its options name."""
+    board, guest = plan.board, bundled(ensure_built())
+    kernel = board.kernel or guest.kernel
+    return key_of(
+        dataclasses.replace(board, kernel=None, symbols=None),
+        (kernel.digest, kernel.entry, [(each.address, len(each.data)) for each in kernel.segments]),
+        digest_of(board.symbols.data) if board.symbols else None,
+        digest_of(board.flash.flash),
+        guest.digests,
+        (plan.seed, plan.timeout_ns, profile),
+    )
 
 
 def _boot(plan: Plan, profile: bool) -> Snapshot:

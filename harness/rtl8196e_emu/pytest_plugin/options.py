@@ -64,8 +64,15 @@ def boot_words(config: pytest.Config) -> list[str]:
     words = []
     for source in (_from_ini, _from_command_line):
         words += [f"--{name}={value}" for name in _BOOT_OPTIONS for value in source(config, name)]
-        words += [word for text in source(config, _ARGS) for word in shlex.split(text)]
+        words += [word for text in source(config, _ARGS) for word in _split(text)]
     return words
+
+
+def _split(text: str) -> list[str]:
+    try:
+        return shlex.split(text)
+    except ValueError as error:
+        raise pytest.UsageError(f"--{MARKER}-{_ARGS} {text!r}: {str(error).lower()}") from None
 
 
 def failures_folder(config: pytest.Config) -> Path:

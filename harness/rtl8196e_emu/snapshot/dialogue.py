@@ -9,18 +9,36 @@ import gzip
 import io
 import json
 import zlib
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NotRequired, TypedDict
 
 import msgspec
 
 from ..errors import InputError
 from ..machine import Converse, Requests
+from ..stalls.evidence import Report
 
 _Entry = tuple[dict[str, Any], list[dict[str, Any]]]
 # These only name addresses, and when they are asked depends on more than the replies.
 _LOOKS_AT_CODE = ("read", "read-flash")
 _LONGEST_ENTRY = 1 << 28
+
+
+class _RunReply(TypedDict):
+    ns: int
+    console: str
+    resets: int
+    cycles: int
+    instructions: int
+    idle_cycles: int
+    pc: int
+    stack: NotRequired[int]
+    stop_ns: NotRequired[int | None]
+    skipped_report: NotRequired[Report | None]
+
+
+# The harness keeps these, so damage in them could show long after the replay.
+_KEPT_REPLIES: dict[object, type] = {"run": _RunReply, "report": Report}
 
 
 class OtherWorkError(Exception):
@@ -67,6 +85,10 @@ class Dialogue:
         self._read_ahead()
 
     @property
+    def is_replaying(self) -> bool:
+        return bool(self._pauses_ns)
+
+    @property
     def due_ns(self) -> int | None:
         return self._pauses_ns[0] if self._pauses_ns else None
 
@@ -96,10 +118,15 @@ class Dialogue:
         finally:
             self._is_conversing = False
 
-    def _recall(self, asked: object) -> list[dict[str, Any]]:
+    def _recall(self, asked: Mapping[str, Mapping[str, object]]) -> list[dict[str, Any]]:
         if not self._next or self._next[0] != json.loads(json.dumps(asked)):
             raise OtherWorkError
         replies = self._next[1]
+        try:
+            for request, reply in zip(asked.values(), replies, strict=True):
+                msgspec.convert(reply, _KEPT_REPLIES.get(request["op"], dict))
+        except (ValueError, msgspec.MsgspecError) as error:
+            raise self.damaged(error) from error
         self._read_ahead()
         return replies
 
@@ -109,4 +136,7 @@ class Dialogue:
             line = self._replayed.readline(_LONGEST_ENTRY)
             self._next = msgspec.json.decode(line, type=_Entry) if line else None
         except (OSError, EOFError, zlib.error, msgspec.MsgspecError) as error:
-            raise InputError(f"{self._replayed_name}: the snapshot is damaged: {error}") from error
+            raise self.damaged(error) from error
+
+    def damaged(self, cause: object) -> InputError:
+        return InputError(f"{self._replayed_name}: the snapshot is damaged: its dialogue: {cause}")

@@ -7,26 +7,36 @@ import os
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
+from urllib.parse import unquote_to_bytes
+
+import msgspec
 
 from ..board import TIMINGS, Board
 from ..errors import InputError
+from ..flash.tree import Node, Tree
 from ..kernel_image import KernelImage, Segment
 from ..machine import FLASH_PART, anonymous_file
 from ..media import Media
 from ..parameters import Value, catalogue
+from ..stalls.evidence import Report
 from ..symbols import Symbols
 from .archive import read_archive, write_archive
-from .manifest import Manifest
+from .manifest import AddedFile, Manifest
 
 DIALOGUE_PART = "dialogue.jsonl.gz"
 SYMBOLS_PART = "symbols"
 FAST_COMPRESSION = 1
+_LARGEST_MODE = 0o177777
 
 
 def segment_part(index: int) -> str:
     return f"kernel/{index}.bin"
+
+
+def file_part(machine: str, index: int) -> str:
+    return f"files/{machine}/{index}.bin"
 
 
 @dataclass(frozen=True)
@@ -43,7 +53,9 @@ class Snapshot:
         try:
             # What is damaged should show before anything starts.
             _ = snapshot.board, snapshot.media, snapshot.peer_parameters
+            _ = snapshot.memory_files, snapshot.peer_files
             snapshot.part(f"peer/{FLASH_PART}")
+            _check_reports(snapshot.manifest)
         except InputError as error:
             raise snapshot.damaged(error) from error
         return snapshot
@@ -112,6 +124,50 @@ class Snapshot:
     @property
     def peer_parameters(self) -> dict[str, Value]:
         return _todays_parameters(self.manifest.settings.peer_parameters)
+
+    @property
+    def memory_files(self) -> Tree:
+        return self._files("board", self.manifest.settings.memory_files)
+
+    @property
+    def peer_files(self) -> Tree:
+        return self._files("peer", self.manifest.settings.peer_files)
+
+    def _files(self, machine: str, listed: list[AddedFile]) -> Tree:
+        files = {}
+        for index, each in enumerate(listed):
+            place = PurePosixPath(os.fsdecode(unquote_to_bytes(each.path)))
+            if not place.is_absolute() or not 0 <= each.mode <= _LARGEST_MODE:
+                raise InputError(f"the added file {each.path!a} has a bad path or mode")
+            files[place] = Node(each.mode, self.part(file_part(machine, index)))
+        return files
+
+    def with_saved_files(self, board: Board) -> Board:
+        """The files of `board` replace saved ones of the same name."""
+        memory_files = self.memory_files | board.flash.memory_files
+        return dataclasses.replace(
+            board,
+            flash=dataclasses.replace(board.flash, memory_files=memory_files),
+            peer_files=self.peer_files | board.peer_files,
+        )
+
+    def has_files_of(self, board: Board) -> bool:
+        pairs = (self.memory_files, board.flash.memory_files), (self.peer_files, board.peer_files)
+        return all(
+            place in saved and (saved[place].mode, saved[place].data) == (node.mode, node.data)
+            for saved, given in pairs
+            for place, node in given.items()
+        )
+
+
+def _check_reports(manifest: Manifest) -> None:
+    origins = [manifest.unfinished.origin] if manifest.unfinished else []
+    try:
+        for state in (manifest.harness, *origins):
+            for observation in state.stalls.window:
+                msgspec.convert(observation.report, Report)
+    except msgspec.ValidationError as error:
+        raise InputError(f"a report in stalls.window: {error}") from error
 
 
 def _symbols_with_file(data: bytes) -> Symbols:

@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The fields of snapshot.json. One that is added needs a default, and none may be renamed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ..board import Startup
 from ..faults.description import Fault
@@ -22,6 +22,14 @@ class Kernel:
     is_started: bool
 
 
+@dataclass(frozen=True)
+class AddedFile:
+    """`path` is percent-encoded, and `mode` includes the type. The contents are a part."""
+
+    path: str
+    mode: int
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     seed: int
@@ -38,6 +46,9 @@ class Settings:
     startup: Startup
     images: dict[str, str]
     kernel: Kernel
+    # What --add and --peer-add copy into the running guests. The board's go again after a reset.
+    memory_files: list[AddedFile] = field(default_factory=list)
+    peer_files: list[AddedFile] = field(default_factory=list)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,6 +15,7 @@ from .file import Snapshot
 
 # These choose how the emulator works, and change no result.
 _FREE_PARAMETERS = "emulator."
+_FILE_SYSTEMS = ("rootfs", "userdata")
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,8 @@ class Resume:
     snapshot: Snapshot
     # Whether the command names images, which must then be the snapshot's.
     compares_images: bool = False
+    # An --add outside memory, which is only possible if the snapshot's images have it already.
+    image_addition: str | None = None
 
     def require_same(self, what: str, saved: object, given: object) -> None:
         if saved != given:
@@ -41,11 +44,17 @@ class Resume:
     def board(self, given: Board, artifacts: Artifacts) -> Board:
         """The snapshot's board, with what the options may add to it."""
         saved = self.snapshot.board
-        if self.compares_images:
+        if self.compares_images or self.image_addition:
             images = board_media(given, artifacts, bundled(artifacts)).digests
             for name in images:
                 digest = self.snapshot.media.digests.get(name, "none")
-                self.require_same(f"the {name}", digest, images[name])
+                if self.image_addition and digest != images[name] and name in _FILE_SYSTEMS:
+                    raise InputError(
+                        f"{self.image_addition}: the {name} of {self.snapshot.name} would have "
+                        "to change; with --resume, files can only be added to memory, as in /tmp"
+                    )
+                if self.compares_images:
+                    self.require_same(f"the {name}", digest, images[name])
         defaults = Board().parameters
         chosen = {
             name: value

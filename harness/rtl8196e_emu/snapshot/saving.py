@@ -2,17 +2,20 @@
 """Taking a snapshot of a session. It only reads, so the run goes on as it would have."""
 
 import dataclasses
+import os
 from collections.abc import Mapping
 from typing import IO
+from urllib.parse import quote
 
 from .. import __version__, terminal
 from ..attachment import Attachment
 from ..errors import InputError, Status
+from ..flash.tree import Tree
 from ..result import Failure, Result
 from ..session import Session
 from ..units import SECOND
-from .file import DIALOGUE_PART, SYMBOLS_PART, Snapshot, segment_part
-from .manifest import Kernel, Manifest, Settings, UnfinishedRun
+from .file import DIALOGUE_PART, SYMBOLS_PART, Snapshot, file_part, segment_part
+from .manifest import AddedFile, Kernel, Manifest, Settings, UnfinishedRun
 
 SAVE_OPTION = "--save-snapshot"
 
@@ -26,6 +29,10 @@ def take_snapshot(session: Session) -> Snapshot:
     }
     for index, segment in enumerate(session.kernel.segments):
         parts[segment_part(index)] = segment.data
+    board = session.settings
+    for machine, files in (("board", board.flash.memory_files), ("peer", board.peer_files)):
+        for index, node in enumerate(files.values()):
+            parts[file_part(machine, index)] = node.data
     if session.symbols.data:
         parts[SYMBOLS_PART] = session.symbols.data
     manifest = Manifest(version=__version__, settings=_settings(session), harness=session.state())
@@ -53,7 +60,13 @@ def _settings(session: Session) -> Settings:
             [segment.address for segment in kernel.segments],
             is_started=board_setup.kernel is not None,
         ),
+        memory_files=_listed(board.flash.memory_files),
+        peer_files=_listed(board.peer_files),
     )
+
+
+def _listed(files: Tree) -> list[AddedFile]:
+    return [AddedFile(quote(os.fsencode(place)), node.mode) for place, node in files.items()]
 
 
 class SnapshotAtEnd(Attachment):

@@ -1,9 +1,10 @@
 # SPDX-License-Identifier: MIT
 """Getting both shells ready for new work, whatever they were doing when they were saved."""
 
-from collections.abc import Sequence
+import contextlib
 
 from .. import __version__
+from ..errors import RebootedError
 from ..shell import Shell
 from ..testbed import Testbed
 from ..units import MILLISECOND
@@ -15,22 +16,37 @@ _INTERRUPT_TIME = 200 * MILLISECOND
 _STOP_IPERF_SERVER = "{ kill -9 $server; wait $server; } 2>/dev/null; true"
 
 
-def regain_shells(testbed: Testbed, shells: Sequence[Shell], manifest: Manifest) -> None:
+def has_unseen_reset(testbed: Testbed) -> bool:
+    """Whether the run ended at a reset of the board, as it does when the power stays off."""
+    health = testbed.board.health
+    return health.was_reset(testbed.board.machine.pause) and not health.has_crashed
+
+
+def regain_shells(testbed: Testbed, board: Shell, peer: Shell, manifest: Manifest) -> None:
     """With idle shells, no time passes."""
-    saved = manifest.harness
-    if saved.board.health.in_loader:
-        shells = [shell for shell in shells if shell.guest is not testbed.board]
-    for shell in shells:
-        if shell.guest is testbed.board and saved.board.was_interactive:
-            shell.guest.machine.type(_INTERRUPT)
-            testbed.sleep(_INTERRUPT_TIME, shell.guest, "leave the user's command")
-            shell.take_over()
-    if any(shell.is_busy for shell in shells):
-        for shell in shells:
-            shell.wait("finish the command that was under way")
-        for shell in shells:
+
+    def shells() -> list[Shell]:
+        return [peer] if testbed.board.health.in_loader else [board, peer]
+
+    # Should the board boot now, it must not ask a busy peer for its files.
+    peer.is_in_command = peer.is_busy
+    was_busy = False
+    if testbed.survives_reset and has_unseen_reset(testbed):
+        was_busy = True
+        testbed.advance(testbed.now + 1)
+    elif manifest.harness.board.was_interactive and board in shells():
+        board.guest.machine.type(_INTERRUPT)
+        with contextlib.suppress(RebootedError):
+            testbed.sleep(_INTERRUPT_TIME, board.guest, "leave the user's command")
+            board.take_over()
+    if was_busy or any(shell.is_busy for shell in shells()):
+        for shell in shells():
+            with contextlib.suppress(RebootedError):
+                shell.wait("finish the command that was under way")
+        for shell in shells():
             shell.check(_STOP_IPERF_SERVER, "stop its iperf server")
     if manifest.version != __version__:
         # The guests hold the shell functions of the version that booted them.
-        for shell in shells:
+        for shell in shells():
             shell.take_over()
+    peer.is_in_command = False

@@ -4,7 +4,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypedDict
 
 from ..call_stacks import Frame, format_address, unwind
 from ..machine import Machine, Pause
@@ -17,6 +17,47 @@ _KSEG0 = 0x8000_0000
 # Without symbols, this much code stands in for a function.
 _REGION_BYTES = 256
 _PLACES = 8
+
+
+class _Cpu(TypedDict):
+    cycles: int
+    idle_cycles: int
+    status: int
+    cause: int
+
+
+class _Interrupt(TypedDict):
+    source: int
+    line: int
+    taken: int
+    raised_ns: int
+
+
+class _CpuPort(TypedDict):
+    tx_frames: int
+
+
+class _Ring(TypedDict):
+    ring: str
+    queue: int
+    base: int
+    running: bool
+    position: int
+    owners: str
+
+
+class _Switch(TypedDict):
+    cpu_port: _CpuPort
+    rings: list[_Ring]
+    registers: dict[str, int]
+
+
+class Report(TypedDict):
+    """What this module reads of a machine's report. Those in a snapshot are checked against it."""
+
+    cpu: _Cpu
+    interrupts: list[_Interrupt]
+    switch: _Switch
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from ...snapshot.resuming import Resume
 from ...snapshot.saving import SAVE_OPTION, SnapshotAtEnd, SnapshotAtInstant
 from ...units import MIB, SECOND
 from ..option_types import File, Number, OutputFile
+from .clients import connects_host
 from .group import OptionGroup
 from .kernel_build import KernelBuildOptions
 
@@ -47,11 +48,23 @@ class SnapshotOptions(OptionGroup):
             raise InputError(f"--snapshot-at needs {SAVE_OPTION}, which names the file")
         plan = plan.with_outputs({SAVE_OPTION: self.save_snapshot})
         if self.snapshot_at:
+            _require_replayable(plan)
             at_ns = round(self.snapshot_at * SECOND)
             plan = plan.with_attachment(functools.partial(SnapshotAtInstant, at_ns))
         elif self.save_snapshot:
             plan = plan.with_attachment(SnapshotAtEnd)
         return _resuming(plan, self.resume) if self.resume else plan
+
+
+def _require_replayable(plan: Plan) -> None:
+    """A run is continued by repeating its pauses, so they must follow from its work alone."""
+    if connects_host(plan):
+        raise InputError(
+            "--snapshot-at cannot go with --forward, --tap or --uart1: "
+            "a run with real clients does not repeat, and can only be saved at its end"
+        )
+    if click.get_current_context().params.get("stop_at") is not None:
+        raise InputError("--snapshot-at cannot go with --stop-at: save first, then add --resume")
 
 
 def _resuming(plan: Plan, path: Path) -> Plan:
@@ -65,7 +78,8 @@ def _resuming(plan: Plan, path: Path) -> Plan:
     if context.params.get("runs", 1) > 1:
         raise InputError("--repeat needs other seeds, so it cannot go with --resume")
     rebuilds = (field.name for field in dataclasses.fields(KernelBuildOptions))
-    resume = Resume(Snapshot.read(path), compares_images=is_given(*_IMAGES, *rebuilds))
+    in_images = (each.label for each in plan.board.flash.additions if not each.goes_to_memory)
+    resume = Resume(Snapshot.read(path), is_given(*_IMAGES, *rebuilds), next(in_images, None))
     saved, seed = resume.snapshot.board, resume.snapshot.manifest.settings.seed
     if is_given("seed"):
         resume.require_same("--seed", seed, plan.seed)

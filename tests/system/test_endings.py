@@ -63,7 +63,7 @@ def running(emulator, tmp_path):
     """A run that has started both emulators, and a process descriptor for each."""
     (tmp_path / "result.json").write_text("old")
     arguments = ("bench", "--seconds", 1000, "--json", tmp_path / "result.json")
-    with emulator.start(*arguments, process_group=0, preexec_fn=_allow_interrupts) as process:
+    with emulator.start(*arguments, process_group=0) as process:
         children = []
         try:
             assert process.stderr.readline().startswith("Booting")
@@ -75,11 +75,6 @@ def running(emulator, tmp_path):
             process.kill()
             for child in children:
                 os.close(child)
-
-
-def _allow_interrupts():
-    # A shell starts its background jobs, CI's among them, with SIGINT ignored.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
 
 
 def has_ended(child, within_seconds=0):

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from rtl8196e_emu.bench.workloads import WORKLOADS
-from rtl8196e_emu.faults.description import KINDS, RESETS, UART_STUCK
+from rtl8196e_emu.faults.description import KINDS, POWER_CUT, RESETS, UART_STUCK
 
 FAULTS = Path(__file__).parent / "samples/faults-v1.toml"
 LINES = 60_000
@@ -61,5 +61,5 @@ def test_data_survives_every_ethernet_fault(emulator, luck):
     assert on_board.split()[0] == on_peer.split()[0] == DIGEST
     assert datagrams == "second\n"
     struck = {fault["kind"] for fault in ended.result["faults"] if fault["fired"]}
-    assert struck == set(KINDS) - {UART_STUCK, *RESETS}
+    assert struck == set(KINDS) - {UART_STUCK, POWER_CUT, *RESETS}
     assert ended.result["findings"] == ended.result["stalls"] == []

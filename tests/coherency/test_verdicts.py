@@ -9,11 +9,12 @@ from unittest.mock import MagicMock
 
 import pytest
 
-from rtl8196e_emu import runner
+from rtl8196e_emu import diagnosis, runner
 from rtl8196e_emu.call_stacks import Frame
 from rtl8196e_emu.cli import main
 from rtl8196e_emu.coherency.findings import Finding, Findings, Site
 from rtl8196e_emu.errors import EmulatorError, RunError
+from rtl8196e_emu.notices import Notices
 from rtl8196e_emu.result import WorkloadResult
 
 SAMPLE = json.loads((Path(__file__).parents[1] / "harness/samples/result-v1.json").read_text())
@@ -30,6 +31,7 @@ def bench(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr("signal.signal", lambda *_: None)
     products = dict.fromkeys(("qemu", "kernel", "rootfs"), tmp_path / "absent")
     monkeypatch.setattr(runner, "ensure_built", lambda: SimpleNamespace(**products))
+    monkeypatch.setattr(diagnosis, "read_notices", lambda *_: Notices([], 0, [], 0))
 
     def bench(*options, findings=None, errors=None):
         parameters = {}

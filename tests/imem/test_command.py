@@ -24,6 +24,7 @@ def chosen(emulator, tmp_path_factory):
     ended = emulator(
         *("imem", "--out", listed, "--imem", "none", "--check", "--seconds", 0.1),
         *("--workload", "udp-tx", "--budget", BUDGET, "--keep", "tcp_close", "--exclude", "memse*"),
+        *("--layouts", 2),
     ).passed()
     return SimpleNamespace(ended=ended, listed=listed, imem=ended.result["imem"])
 
@@ -122,6 +123,7 @@ def test_a_map_of_another_kernel_is_refused(emulator, artifacts, tmp_path):
         (["--workload", "tcp-tx=0"], "a weight above 0"),
         (["--workload", "tcp-tx", "--workload", "tcp-tx=2"], "given twice"),
         (["--budget", "16385"], "--budget"),
+        (["--layouts", "0"], "--layouts"),
         (["--timing", "ideal"], "has no I-cache"),
         (["--fragment", "list"], "would overwrite the output of --out"),
         (["--imem", "list"], "would overwrite the input"),

@@ -9,12 +9,25 @@ pytestmark = pytest.mark.full
 OFFSETS = (0, 1636, 3272, 4908, 6544)
 # At line rate, iperf's figure for one kernel varies by about this much.
 LINE_RATE_NOISE = 0.003
+# One run's luck is larger than the difference between two good lists.
+SEEDS = 5
 
 
 @pytest.fixture(scope="module")
-def workloads(emulator, tmp_path_factory):
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("gain")
+
+
+@pytest.fixture(scope="module")
+def by_time(emulator, folder):
+    emulator("imem", "--out", folder / "by-time.txt", "--imem", "none", "--by", "time").passed()
+    return folder / "by-time.txt"
+
+
+@pytest.fixture(scope="module")
+def workloads(emulator, folder):
     """One command, from an empty I-MEM to the rebuilt kernel."""
-    listed = tmp_path_factory.mktemp("gain") / "imem.txt"
+    listed = folder / "by-misses.txt"
     ended = emulator("imem", "--out", listed, "--imem", "none", "--check", "--coherency", "strict")
     print(ended.passed().stdout, ended.result["host"])
     assert ended.result["findings"] == []
@@ -50,12 +63,15 @@ def test_the_prediction_is_within_three_percent(workloads, name, rate):
     assert predicted[rate] == pytest.approx(rebuilt[rate], rel=0.03)
 
 
+def mean_tx(emulator, *options):
+    ended = emulator("bench", "--workload", "tcp-tx", "--repeat", SEEDS, *options).passed()
+    rates = ended.result["workloads"][0]["repeats"]["figures"]["tx_mbit_s"]
+    print(*options, "TX", rates)
+    return rates["mean"]
+
+
 @pytest.mark.parametrize("offset", OFFSETS)
-def test_a_choice_for_its_layout_beats_time_spent(emulator, tmp_path, offset):
-    layout, rates = ("--layout-offset", offset), {}
-    for criterion in ("misses", "time"):
-        listed = tmp_path / f"by-{criterion}.txt"
-        options = ("--imem", "none", "--by", criterion, "--seconds", 1)
-        emulator("imem", "--out", listed, *options, *layout).passed()
-        rates[criterion], _, _ = bench(emulator, *layout, "--imem", listed)
-    assert rates["misses"] > rates["time"]
+def test_one_choice_beats_time_spent_in_every_layout(emulator, folder, workloads, by_time, offset):
+    layout = ("--layout-offset", offset)
+    by_misses = mean_tx(emulator, *layout, "--imem", folder / "by-misses.txt")
+    assert by_misses > mean_tx(emulator, *layout, "--imem", by_time)

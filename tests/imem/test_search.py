@@ -20,15 +20,15 @@ GROUPS = {
 
 
 class Workload:
-    """In place of a replay. `cost` gives the cycles from the names in I-MEM."""
+    """In place of a replay. `cost` gives the cycles from the names in I-MEM and the layout's."""
 
     def __init__(self, cost, time=()):
         self._cost = cost
         self.recording = SimpleNamespace(busy_cycles=cost(set()))
         self.time = Counter({GROUPS[name].sections[0]: cycles for name, cycles in time})
 
-    def trial(self, in_imem, candidates=()):
-        names = {each.names[0] for each in in_imem}
+    def trial(self, in_imem, candidates=(), growth=()):
+        names = {each.names[0] for each in in_imem} | {*growth}
         cost = self._cost
         gains = {g: cost(names - {*g.names}) - cost(names | {*g.names}) for g in candidates}
         return Trial(cost(names), gains)
@@ -38,9 +38,9 @@ def saving(**cycles):
     return Workload(lambda names: 1000 - sum(cycles.get(name, 0) for name in names))
 
 
-def problem(slots, *goals):
+def problem(slots, *goals, layouts=({},)):
     return search.Problem(
-        [search.Goal(*each) for each in goals], [*GROUPS.values()], slots * SIZE, []
+        [search.Goal(*each) for each in goals], [*GROUPS.values()], slots * SIZE, [], layouts
     )
 
 
@@ -65,6 +65,17 @@ def test_of_two_functions_that_evict_each_other_one_is_enough():
         return 1000 - 300 * bool(names & {"a", "b"}) - 100 * ("c" in names)
 
     assert chosen(problem(2, (Workload(cost), 1, 1000))) in ("ac", "bc")
+
+
+def test_the_luck_of_one_layout_does_not_decide():
+    def cost(names):
+        return 1000 - 300 * ("a" in names and "edited" not in names) - 200 * ("b" in names)
+
+    layouts = [{}, *[{"edited": 4}] * 3]
+    assert chosen(problem(1, (Workload(cost), 1, 1000))) == "a"
+    assert chosen(problem(1, (Workload(cost), 1, 1000), layouts=layouts)) == "b"
+    # The kernel as built still may not lose.
+    assert chosen(problem(1, (Workload(cost), 1, 700), layouts=layouts), given="a") == "a"
 
 
 def test_weights_decide_between_workloads():

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rtl8196e_emu.imem.layout import moves, relink
+from rtl8196e_emu.imem.layout import likely_growths, moves, relink
 from rtl8196e_emu.imem.patches import KernelMemory, patched_sections
 from rtl8196e_emu.imem.sections import Text
 from rtl8196e_emu.kernel_image import KernelImage, Segment
@@ -102,6 +102,22 @@ def test_a_move_shifts_what_follows_up_to_its_alignment(text):
     shorter = read(MAP | {0x41C: "tiny"})
     moved = offsets(shorter, "tiny")
     assert (moved[0x420], moved[0x460], moved[0x480]) == (0x41C, 0x45C, 0x480)
+
+
+def test_growth_shifts_its_section_and_what_follows(text):
+    addresses = relink(text, [], {text.section_at(BASE + 0x440): 0x20})
+    shifts = [addresses[BASE + at] - BASE - at for at in (0x430, 0x440, 0x520)]
+    assert shifts == [0, 0x20, 0x20]
+
+
+def test_likely_edits_repeat_and_fall_among_the_code_that_misses(text):
+    stalls = {text.section_at(BASE + at): 100 for at in (0x420, 0x520)}
+    as_built, *edited = likely_growths(stalls, 8192, 8)
+    assert (as_built, edited) == ({}, likely_growths(stalls, 8192, 8)[1:])
+    assert {section for each in edited for section in each} == {*stalls}
+    sizes = [size for each in edited for size in each.values()]
+    assert len({*sizes}) >= len(edited) == 7
+    assert all(size % 4 == 0 and size < 8192 for size in sizes)
 
 
 def test_a_function_that_leaves_imem_goes_behind_the_others():

@@ -13,7 +13,7 @@ from ..bench.workloads import DEFAULT_WORKLOADS, WORKLOADS, BenchOptions
 from ..errors import InputError
 from ..imem.files import function_list, linker_fragment
 from ..imem.job import ImemJob
-from ..imem.wishes import CRITERIA, IMEM_BYTES, Wishes
+from ..imem.wishes import CRITERIA, IMEM_BYTES, LAYOUTS, Wishes
 from ..outputs import is_standard_output
 from ..runner import Plan
 from .bench import traffic_options
@@ -21,6 +21,7 @@ from .option_types import Number, OutputFile
 from .options import boot_options
 
 _MAX_WEIGHT = 1_000_000
+_MAX_LAYOUTS = 64
 
 
 @click.command()
@@ -57,6 +58,14 @@ _MAX_WEIGHT = 1_000_000
     default=0,
     help="Let a workload, or its opposite direction, need this many more cycles than it does now.",
 )
+@click.option(
+    "--layouts",
+    type=click.IntRange(1, _MAX_LAYOUTS),
+    metavar="N",
+    default=LAYOUTS,
+    show_default=True,
+    help="Suit N link layouts: this build's, and those that edits might give.",
+)
 @click.option("--keep", metavar="NAME", multiple=True, help="Always choose it; * is a wildcard.")
 @click.option("--exclude", metavar="NAME", multiple=True, help="Never choose it; * is a wildcard.")
 @click.option(
@@ -76,6 +85,7 @@ def imem(
     check: bool,
     budget: int,
     allow_loss: float,
+    layouts: int,
     keep: tuple[str, ...],
     exclude: tuple[str, ...],
     by: str,
@@ -83,7 +93,7 @@ def imem(
     **traffic: Any,
 ) -> int:
     """Choose the functions for I-MEM, and predict the gain."""
-    wishes = Wishes(_weights(workloads), budget, by, allow_loss, keep, exclude)
+    wishes = Wishes(_weights(workloads), budget, by, allow_loss, keep, exclude, layouts)
     options = BenchOptions(**traffic)
     for name in wishes.workloads:
         options.check(WORKLOADS[name])

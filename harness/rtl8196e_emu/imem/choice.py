@@ -11,6 +11,7 @@ from ..profile.code_map import KERNEL_START
 from . import search
 from .assembly import ASSEMBLY_ALIGNMENT
 from .kernel import Contents, Kernel
+from .layout import Growth, likely_growths
 from .recording import Recording
 from .replay import Replay
 from .sections import Group, Section, align, base_name
@@ -92,7 +93,18 @@ class Chooser:
         ]
         candidates = [group for group in self._allowed if any(map(self._ran, group.sections))]
         settled = pinned.union(*(group.sections for group in self._kept))
-        return search.Problem(goals, candidates, wishes.budget - settled_bytes, settled)
+        capacity = wishes.budget - settled_bytes
+        return search.Problem(goals, candidates, capacity, settled, self._layouts())
+
+    def _layouts(self) -> list[Growth]:
+        parameters = self._kernel.session.parameters
+        way_bytes = int(parameters["icache.size"]) // int(parameters["icache.ways"])
+        stalls = {
+            section: cycles
+            for section in self._kernel.text.sections
+            if (cycles := sum(replay.stalls[section] for replay in self._replays))
+        }
+        return likely_growths(stalls, way_bytes, self._wishes.layouts)
 
     def _matching(self, option: str, patterns: Sequence[str]) -> list[Group]:
         found: list[Group] = []

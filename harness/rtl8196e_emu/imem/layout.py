@@ -1,15 +1,32 @@
 # SPDX-License-Identifier: MIT
 """Where the linker would put each section. A function that leaves shifts all that follow it."""
 
-from collections.abc import Collection
+import random
+from collections.abc import Collection, Mapping
 
 from ..profile.code_map import KERNEL_START
-from .sections import Section, Text, align
+from .sections import WORD_BYTES, Section, Text, align
 
 _IN_IMEM = -1
+_EDITS = 3
+
+# Bytes that a change of the source has put ahead of some sections.
+Growth = Mapping[Section, int]
 
 
-def relink(text: Text, in_imem: Collection[Section]) -> dict[int, int]:
+def likely_growths(stalls: Mapping[Section, int], way_bytes: int, count: int) -> list[Growth]:
+    """The first is none. The others shift the code that misses against itself, as edits do."""
+    growths: list[Growth] = [{}]
+    for seed in range(1, count if stalls else 1):
+        dice = random.Random(seed)
+        places = dice.choices([*stalls], [*stalls.values()], k=_EDITS)
+        growths.append({each: dice.randrange(0, way_bytes, WORD_BYTES) for each in places})
+    return growths
+
+
+def relink(
+    text: Text, in_imem: Collection[Section], growth: Growth | None = None
+) -> dict[int, int]:
     """New addresses by old ones. For a section in I-MEM, it is the place that it leaves.
 
     The symbols do not tell where I-MEM's present contents came from, so those that leave it go
@@ -23,6 +40,7 @@ def relink(text: Text, in_imem: Collection[Section]) -> dict[int, int]:
 
     def place(section: Section, padding: int) -> None:
         nonlocal new_end
+        new_end += growth.get(section, 0) if growth else 0
         addresses[section.start] = align(new_end, section.alignment) + padding
         new_end += padding
         if section.start not in moved:

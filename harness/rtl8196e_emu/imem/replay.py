@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from .kernel import Contents, Kernel
-from .layout import relink
+from .layout import Growth, relink
 from .recording import Recording
 from .sections import Group, Section, Text
 
@@ -49,7 +49,7 @@ class Replay:
         self._sections = [each for each in text.sections if self.time[each]]
 
         self._costs = [1] * (len(self._sections) + 1)
-        misses, _ = self._replay(kernel.given, ())
+        misses, _ = self._replay(kernel.given, (), None)
         mean = self.stalls.total() / (sum(misses) or 1)
         self._costs = [
             round(
@@ -61,16 +61,23 @@ class Replay:
         ]
         self._other_cycles = recording.busy_cycles - self._cycles(misses)
 
-    def trial(self, in_imem: Collection[Section], candidates: Sequence[Group] = ()) -> Trial:
+    def trial(
+        self,
+        in_imem: Collection[Section],
+        candidates: Sequence[Group] = (),
+        growth: Growth | None = None,
+    ) -> Trial:
         ran = [group for group in candidates if any(self.time[each] for each in group.sections)]
-        misses, gains = self._replay(Contents(in_imem), ran)
+        misses, gains = self._replay(Contents(in_imem), ran, growth)
         return Trial(
             self._other_cycles + self._cycles(misses),
             {group: gain / _COST_UNITS for group, gain in zip(ran, gains, strict=True)},
         )
 
-    def _replay(self, in_imem: Contents, groups: Sequence[Group]) -> tuple[list[int], list[int]]:
-        addresses = relink(self._text, in_imem)
+    def _replay(
+        self, in_imem: Contents, groups: Sequence[Group], growth: Growth | None
+    ) -> tuple[list[int], list[int]]:
+        addresses = relink(self._text, in_imem, growth)
         numbers = {each: number for number, group in enumerate(groups) for each in group.sections}
         pieces = [
             (

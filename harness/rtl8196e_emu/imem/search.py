@@ -2,15 +2,19 @@
 """Finding a good selection. What a function saves depends on the others that are chosen."""
 
 import dataclasses
+import statistics
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from . import knapsack
+from .layout import Growth
 from .replay import Replay, Trial
 from .sections import Group, Section
 from .wishes import IMEM_BYTES
 
 _ROUNDS = 16
+# The selections of the last rounds are tried in every layout.
+_FINALISTS = 8
 # Gains are averaged over the rounds, each with a link layout of its own, which evens out luck.
 _LEAST_STEP = 0.15
 # After the first round, only the densest candidates stay: enough to fill I-MEM this many times.
@@ -36,17 +40,25 @@ class Goal:
 
 @dataclass(frozen=True)
 class Problem:
-    """`capacity` is what the sections in `settled` leave for the `candidates`."""
+    """`capacity` is what the sections in `settled` leave for the `candidates`.
+
+    A selection is to be good in all `layouts`. The goals' limits hold in the first.
+    """
 
     goals: Sequence[Goal]
     candidates: Sequence[Group]
     capacity: int
     settled: Collection[Section]
+    layouts: Sequence[Growth] = ({},)
 
-    def trials(self, selection: Selection, *, with_gains: bool = False) -> list[Trial]:
+    def trials(
+        self, selection: Selection, layout: int = 0, *, with_gains: bool = False
+    ) -> list[Trial]:
         sections = [*self.settled, *(each for group in selection for each in group.sections)]
         candidates = self.candidates if with_gains else ()
-        return [goal.replay.trial(sections, candidates) for goal in self.goals]
+        return [
+            goal.replay.trial(sections, candidates, self.layouts[layout]) for goal in self.goals
+        ]
 
     def values(self, gains: Sequence[Mapping[Group, float]]) -> dict[Group, float]:
         """The weighted mean of each candidate's shares of the workloads."""
@@ -59,11 +71,19 @@ class Problem:
             for group in self.candidates
         }
 
-    def demerit(self, trials: Sequence[Trial]) -> tuple[float, float]:
+    def demerit(self, selection: Selection) -> tuple[float, float]:
         """Less is better: first the worst excess over a goal's limit, then the weighted cycles."""
-        pairs = list(zip(self.goals, trials, strict=True))
-        excess = max((trial.busy_cycles - goal.most_cycles) * goal.scale for goal, trial in pairs)
-        cycles = sum(goal.weight * goal.scale * trial.busy_cycles for goal, trial in pairs)
+        layouts = [
+            list(zip(self.goals, self.trials(selection, layout), strict=True))
+            for layout in range(len(self.layouts))
+        ]
+        excess = max(
+            (each.busy_cycles - goal.most_cycles) * goal.scale for goal, each in layouts[0]
+        )
+        cycles = statistics.fmean(
+            sum(goal.weight * goal.scale * each.busy_cycles for goal, each in pairs)
+            for pairs in layouts
+        )
         return max(0, excess), cycles
 
 
@@ -85,10 +105,10 @@ def by_misses(problem: Problem, given: Selection) -> list[Group]:
     """The best of the selections tried, of which `given` is the first. Most valuable first."""
     selection = given
     gains: list[dict[Group, float]] = [{} for _ in problem.goals]
-    demerits: dict[Selection, tuple[float, float]] = {}
+    tried: list[Selection] = []
     for number in range(_ROUNDS):
-        trials = problem.trials(selection, with_gains=True)
-        demerits[selection] = problem.demerit(trials)
+        layout = number % len(problem.layouts)
+        trials = problem.trials(selection, layout, with_gains=True)
         # Early rounds are too far from the end to count for long.
         step = max(_LEAST_STEP, 2 / (number + 2))
         for means, trial in zip(gains, trials, strict=True):
@@ -96,9 +116,11 @@ def by_misses(problem: Problem, given: Selection) -> list[Group]:
                 means[group] = (1 - step) * means.get(group, 0) + step * gain
         if number == 0:
             problem = dataclasses.replace(problem, candidates=_shortlist(problem, gains, given))
-        selection = _improve(problem, selection, trials, gains)
-    demerits[selection] = problem.demerit(problem.trials(selection))
-    return _ranked(min(demerits, key=demerits.__getitem__), problem.values(gains))
+        as_built = problem.trials(selection) if layout else trials
+        selection = _improve(problem, selection, as_built, gains)
+        tried.append(selection)
+    finalists = dict.fromkeys([given, *tried[-_FINALISTS:]])
+    return _ranked(min(finalists, key=problem.demerit), problem.values(gains))
 
 
 def _shortlist(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from ..bench.workloads import WORKLOADS
 
 IMEM_BYTES = 16 * 1024
+LAYOUTS = 8
 CRITERIA = ("misses", "time")
 
 
@@ -20,6 +21,7 @@ class Wishes:
     allowed_loss_percent: float = 0
     keep: Sequence[str] = ()
     exclude: Sequence[str] = ()
+    layouts: int = LAYOUTS
 
     @property
     def workloads(self) -> dict[str, float]:

@@ -16,7 +16,8 @@ from .workloads import Workload
 _START_TICK = MILLISECOND // 2
 # More than ARP, the handshakes and iperf3's negotiation send.
 _START_BYTES = 2048
-_START_PATIENCE = SECOND
+# iperf3's first read of /dev/urandom may make Linux gather entropy, for 256 timer ticks.
+_START_PATIENCE = 3 * SECOND
 # Longer than a driver's deferred interrupt keeps frames waiting.
 _END_TICK = 3 * MILLISECOND
 _END_PATIENCE = SECOND

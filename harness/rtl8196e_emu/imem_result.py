@@ -1,7 +1,10 @@
 # SPDX-License-Identifier: MIT
 """The part of the result file that `imem` fills (docs/imem.md)."""
 
+import statistics
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -9,6 +12,15 @@ class Performance:
     rx_mbit_s: float | None
     tx_mbit_s: float | None
     busy_cycles_per_frame: float
+
+    @classmethod
+    def median(cls, runs: Sequence[Self]) -> Self:
+        rx, tx = ([run.rates[way] for run in runs if way in run.rates] for way in ("RX", "TX"))
+        return cls(
+            rx_mbit_s=statistics.median(rx) if rx else None,
+            tx_mbit_s=statistics.median(tx) if tx else None,
+            busy_cycles_per_frame=statistics.median(run.busy_cycles_per_frame for run in runs),
+        )
 
     @property
     def rates(self) -> dict[str, float]:

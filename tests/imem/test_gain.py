@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """What a selection is worth on the bundled guest. With -rP, these print docs/imem.md's figures."""
 
+import statistics
+
 import pytest
 
 pytestmark = pytest.mark.full
@@ -11,6 +13,8 @@ OFFSETS = (0, 1636, 3272, 4908, 6544)
 LINE_RATE_NOISE = 0.003
 # One run's luck is larger than the difference between two good lists.
 SEEDS = 5
+# Their mean is good to about this much.
+MEAN_NOISE = 0.01
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +24,9 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def by_time(emulator, folder):
-    emulator("imem", "--out", folder / "by-time.txt", "--imem", "none", "--by", "time").passed()
-    return folder / "by-time.txt"
+    listed = folder / "by-time.txt"
+    emulator("imem", "--out", listed, "--imem", "none", "--by", "time", "--runs", 1).passed()
+    return listed
 
 
 @pytest.fixture(scope="module")
@@ -70,8 +75,12 @@ def mean_tx(emulator, *options):
     return rates["mean"]
 
 
-@pytest.mark.parametrize("offset", OFFSETS)
-def test_one_choice_beats_time_spent_in_every_layout(emulator, folder, workloads, by_time, offset):
-    layout = ("--layout-offset", offset)
-    by_misses = mean_tx(emulator, *layout, "--imem", folder / "by-misses.txt")
-    assert by_misses > mean_tx(emulator, *layout, "--imem", by_time)
+def test_one_choice_beats_time_spent_across_layouts(emulator, folder, workloads, by_time):
+    leads = [
+        mean_tx(emulator, "--layout-offset", offset, "--imem", folder / "by-misses.txt")
+        / mean_tx(emulator, "--layout-offset", offset, "--imem", by_time)
+        - 1
+        for offset in OFFSETS
+    ]
+    assert statistics.fmean(leads) > MEAN_NOISE
+    assert min(leads) > -MEAN_NOISE

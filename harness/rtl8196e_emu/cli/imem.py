@@ -22,6 +22,7 @@ from .options import boot_options
 
 _MAX_WEIGHT = 1_000_000
 _MAX_LAYOUTS = 64
+_MAX_RUNS = 100
 
 
 @click.command()
@@ -59,6 +60,14 @@ _MAX_LAYOUTS = 64
     help="Let a workload, or its opposite direction, need this many more cycles than it does now.",
 )
 @click.option(
+    "--runs",
+    type=click.IntRange(1, _MAX_RUNS),
+    metavar="N",
+    default=5,
+    show_default=True,
+    help="Give each figure as the median of N runs.",
+)
+@click.option(
     "--layouts",
     type=click.IntRange(1, _MAX_LAYOUTS),
     metavar="N",
@@ -85,6 +94,7 @@ def imem(
     check: bool,
     budget: int,
     allow_loss: float,
+    runs: int,
     layouts: int,
     keep: tuple[str, ...],
     exclude: tuple[str, ...],
@@ -111,7 +121,7 @@ def imem(
     with contextlib.redirect_stdout(
         sys.stderr if any(map(is_standard_output, files)) else sys.stdout
     ):
-        return ImemJob(plan, wishes, options, before, files, check).carry_out()
+        return ImemJob(plan, wishes, options, before, files, check, runs).carry_out()
 
 
 def _weights(workloads: Sequence[str]) -> dict[str, float]:

@@ -41,6 +41,7 @@ class ImemJob:
     before: Sequence[str]
     files: Mapping[Path, Callable[[ImemResult], str]]
     check: bool
+    runs: int
 
     def carry_out(self) -> int:
         plan, given_list = self.plan, None
@@ -93,21 +94,20 @@ class ImemJob:
             raise RunError("a --before command failed, so nothing was chosen")
 
     def _measure(
-        self, run: Run, label: str, measure: Callable[[str], WorkloadResult] | None = None
+        self, run: Run, label: str, first: Callable[[str], WorkloadResult] | None = None
     ) -> dict[str, Performance]:
-        options, performances = dataclasses.asdict(self.options), {}
-        for name in self.wishes.workloads:
-            with run.progress.step(f"Running {name} for {self.options.seconds:g} s, I-MEM {label}"):
-                result = measure(name) if measure else run.session.measure(name, **options)
-            terminal.tell(summary_line(result))
-            if result.error or not result.cycles_per_frame:
-                raise RunError(f"{name}: {result.error or 'no frame was moved'}")
-            performances[name] = Performance(
-                rx_mbit_s=result.rx_mbit_s,
-                tx_mbit_s=result.tx_mbit_s,
-                busy_cycles_per_frame=round(result.cycles_per_frame * result.busy_percent / 100, 1),
-            )
-        return performances
+        """Each workload's medians. `first` takes the place of its first run."""
+        options = dataclasses.asdict(self.options)
+        samples: dict[str, list[Performance]] = {name: [] for name in self.wishes.workloads}
+        for number in range(self.runs):
+            measure = None if number else first
+            for name, performances in samples.items():
+                step = f"Running {name} for {self.options.seconds:g} s, I-MEM {label}"
+                with run.progress.step(f"{step} ({number + 1} of {self.runs})"):
+                    result = measure(name) if measure else run.session.measure(name, **options)
+                terminal.tell(summary_line(result))
+                performances.append(_performance(result))
+        return {name: Performance.median(each) for name, each in samples.items()}
 
     def _finish(self, result: Result) -> None:
         if not result.imem:
@@ -147,8 +147,18 @@ class ImemJob:
                 if abs(each.predicted.rates[direction] - rate) > _EXPECTED_ERROR * rate:
                     _warn(
                         f"{each.name}: the prediction is more than {_EXPECTED_ERROR:.0%} off; "
-                        "more --seconds leave less to luck"
+                        "more --runs or --seconds leave less to luck"
                     )
+
+
+def _performance(result: WorkloadResult) -> Performance:
+    if result.error or not result.cycles_per_frame:
+        raise RunError(f"{result.name}: {result.error or 'no frame was moved'}")
+    return Performance(
+        rx_mbit_s=result.rx_mbit_s,
+        tx_mbit_s=result.tx_mbit_s,
+        busy_cycles_per_frame=round(result.cycles_per_frame * result.busy_percent / 100, 1),
+    )
 
 
 def _given_list(variant: KernelVariant | None) -> list[str]:

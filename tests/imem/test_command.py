@@ -26,7 +26,7 @@ def chosen(emulator, tmp_path_factory):
     ended = emulator(
         *("imem", "--out", listed, "--imem", "none", "--check", "--seconds", 0.1),
         *("--workload", "udp-tx", "--budget", BUDGET, "--keep", "tcp_close", "--exclude", "memse*"),
-        *("--layouts", 2, "--runs", 3),
+        *("--layouts", 2, "--runs", 1),
     ).passed()
     return SimpleNamespace(ended=ended, listed=listed, imem=ended.result["imem"])
 
@@ -51,8 +51,7 @@ def test_the_opposite_direction_is_run_too(chosen):
     sending, receiving = chosen.imem["workloads"]
     assert (receiving["name"], receiving["weight"]) == ("udp-rx", 0)
     assert sending["rebuilt"]["tx_mbit_s"] > 1.1 * sending["empty"]["tx_mbit_s"]
-    # In a tenth of a second, luck moves an overloaded receiver by up to 10%.
-    assert receiving["rebuilt"]["rx_mbit_s"] > 0.9 * receiving["empty"]["rx_mbit_s"]
+    assert receiving["rebuilt"]["rx_mbit_s"] > 0.99 * receiving["empty"]["rx_mbit_s"]
 
 
 def test_the_prediction_holds_and_no_fetch_is_stale(chosen):
@@ -63,13 +62,26 @@ def test_the_prediction_holds_and_no_fetch_is_stale(chosen):
     assert chosen.ended.result["findings"] == []
 
 
-def test_a_figure_is_the_median_of_its_runs(chosen):
-    rates = [float(each) for each in re.findall(r"UDP TX +([\d.]+) Mbit/s", chosen.ended.stderr)]
+def test_a_figure_is_the_median_of_its_runs(emulator, tmp_path):
+    ended = emulator(
+        *("imem", "--out", tmp_path / "list", "--imem", "none", "--check", "--seconds", 0.05),
+        *("--workload", "udp-tx", "--by", "time", "--runs", 3),
+    ).passed()
+    rates = [float(each) for each in re.findall(r"UDP TX +([\d.]+) Mbit/s", ended.stderr)]
     assert len(rates) == 9
-    sending = chosen.imem["workloads"][0]
+    sending = ended.result["imem"]["workloads"][0]
     for first, label in zip((0, 3, 6), ("given", "predicted", "rebuilt"), strict=True):
         median = statistics.median(rates[first : first + 3])
         assert sending[label]["tx_mbit_s"] == pytest.approx(median, abs=0.006)
+
+
+def test_several_runs_are_not_taken_for_several_seeds(unbuilt, tmp_path):
+    snapshot = tmp_path / "empty"
+    snapshot.write_text("no snapshot")
+    ended = unbuilt("imem", "--out", tmp_path / "list", "--runs", 3, "--resume", snapshot)
+    assert ended.status == 2
+    assert str(snapshot) in ended.stderr
+    assert "--repeat" not in ended.stderr
 
 
 def test_code_that_linux_writes_at_boot_is_named(chosen):

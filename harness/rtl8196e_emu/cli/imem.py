@@ -61,6 +61,7 @@ _MAX_RUNS = 100
 )
 @click.option(
     "--runs",
+    "median_of",
     type=click.IntRange(1, _MAX_RUNS),
     metavar="N",
     default=5,
@@ -94,7 +95,7 @@ def imem(
     check: bool,
     budget: int,
     allow_loss: float,
-    runs: int,
+    median_of: int,
     layouts: int,
     keep: tuple[str, ...],
     exclude: tuple[str, ...],
@@ -121,7 +122,7 @@ def imem(
     with contextlib.redirect_stdout(
         sys.stderr if any(map(is_standard_output, files)) else sys.stdout
     ):
-        return ImemJob(plan, wishes, options, before, files, check, runs).carry_out()
+        return ImemJob(plan, wishes, options, before, files, check, median_of).carry_out()
 
 
 def _weights(workloads: Sequence[str]) -> dict[str, float]:

@@ -102,6 +102,7 @@ publish() {
     rm -rf "$out/rootfs"
     mv "$out/rootfs.new" "$out/rootfs"
     mv "$out/rootfs.squashfs.new" "$out/rootfs.squashfs"
+    cp "${option[work]}/stress/stress" "$out/stress"
 }
 
 parse_options "$@"
@@ -116,5 +117,6 @@ step musl "${option[musl]}" toolchain
 for program in busybox iperf2 iperf3 ethtool; do
     step "$program" "${option[$program]}" linux-headers libgcc musl
 done
+step stress "" linux-headers libgcc musl
 step rootfs "" busybox iperf2 iperf3 ethtool
 publish

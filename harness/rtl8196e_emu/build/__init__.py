@@ -33,6 +33,11 @@ class Artifacts:
     rootfs: Path
     rootfs_tree: Path
 
+    @property
+    def stress(self) -> Path:
+        """The guest's program for the scenarios of `check`."""
+        return self.rootfs.with_name("stress")
+
 
 def project_root() -> Path:
     """The folder that holds models/, guest/ and the other sources: a wheel's, or the checkout."""

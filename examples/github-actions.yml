@@ -63,6 +63,9 @@ jobs:
           path: ${{ env.CACHED }}
           key: ${{ steps.cache.outputs.cache-primary-key }}
 
+      - name: Look for the driver's bugs
+        run: rtl8196e-emu check --driver "$DRIVER" --junit check.xml
+
       - name: Run iperf both ways
         run: rtl8196e-emu bench --driver "$DRIVER" --min-mbit 50 --json bench.json
 
@@ -75,6 +78,7 @@ jobs:
         with:
           name: results
           path: |
+            check.xml
             bench.json
             junit.xml
             rtl8196e-failures/

@@ -5,7 +5,7 @@ target_include_directories(hosted_switch PUBLIC .)
 target_link_libraries(hosted_switch PUBLIC switch_dma)
 
 add_library(rtl8196e-models STATIC
-    dma_port.cpp fetch_log.cpp memory.cpp shortcuts.cpp switch.cpp trace.cpp)
+    contract.cpp dma_port.cpp fetch_log.cpp memory.cpp shortcuts.cpp switch.cpp trace.cpp)
 target_include_directories(rtl8196e-models PUBLIC .)
 target_link_libraries(rtl8196e-models PUBLIC archive cache hosted_switch replay switch_dma trace)
 set_target_properties(rtl8196e-models PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

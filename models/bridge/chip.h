@@ -16,4 +16,10 @@ inline MemorySystem& memory() {
     return *std::launder(reinterpret_cast<MemorySystem*>(memory_storage));
 }
 
+/// Null if the checker is off.
+inline checker::Contract* contract() {
+    checker::Checker* checker = memory().checker();
+    return checker != nullptr ? &checker->contract() : nullptr;
+}
+
 }  // namespace rtl8196e::bridge

@@ -109,6 +109,21 @@ const char* rtl_memory_describe_line(uint32_t address);
 /* `found` hears of the first finding at each site, and must not call the models. */
 void rtl_memory_observe_findings(void (*found)(void* opaque, uint32_t address), void* opaque);
 
+/* The rules of cache/contract. These do nothing if the checker is off. */
+
+/* At each access to a device. */
+void rtl_check_time(uint64_t cycle, uint64_t idle_cycles);
+/* Whether a translation of the kernel's instruction at `pc` has to call rtl_check_call. */
+bool rtl_check_is_probed(uint32_t pc, uint32_t instruction);
+/* Returns a negative number, or what an injected fault has the function return at once. */
+int64_t rtl_check_call(const RtlOrigin* origin, const uint32_t* registers);
+void rtl_check_tlb_write(const RtlOrigin* origin, uint32_t entry, uint32_t hi, uint32_t lo);
+void rtl_check_entry_hi(const RtlOrigin* origin, uint32_t hi);
+/* At least for the first access through the entry since the address space id changed. */
+void rtl_check_tlb_use(const RtlOrigin* origin, uint32_t entry, uint32_t address);
+void rtl_check_alignment_trap(const RtlOrigin* origin, uint32_t virtual_address, uint32_t size,
+                              bool store);
+
 /* Call stacks and the profile; models/trace describes each call. The memory system must exist. */
 
 typedef enum RtlContext {
@@ -122,7 +137,7 @@ typedef enum RtlContext {
 void rtl_trace_create(void);
 /* These five return the stack from now on. */
 uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t sp);
-uint32_t rtl_trace_return(uint32_t target, uint32_t sp);
+uint32_t rtl_trace_return(uint32_t target, const uint32_t* registers);
 uint32_t rtl_trace_jump(uint32_t stack, uint32_t target, uint32_t sp);
 uint32_t rtl_trace_exception(uint32_t stack, RtlContext context, uint32_t epc, uint32_t sp);
 uint32_t rtl_trace_exception_return(uint32_t sp);

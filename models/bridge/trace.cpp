@@ -81,9 +81,11 @@ void transfer(rtl8196e::Archive& archive) {
 void rtl_trace_create() {
     calls = new CallTracker;
     if (auto* checker = rtl8196e::bridge::memory().checker()) {
-        checker->log().follow_calls([](uint32_t stack) {
-            return stack < calls->tree().size() ? calls->tree().node(stack).site : 0;
-        });
+        checker->log().follow_calls({[](uint32_t stack) {
+            const CallTree::Node& node =
+                calls->tree().node(stack < calls->tree().size() ? stack : 0);
+            return rtl8196e::checker::CallStacks::Call{node.site, node.parent};
+        }});
     }
 }
 
@@ -91,8 +93,11 @@ uint32_t rtl_trace_call(uint32_t stack, uint32_t site, uint32_t target, uint32_t
     return entered(calls->call(stack, site, target, sp));
 }
 
-uint32_t rtl_trace_return(uint32_t target, uint32_t sp) {
-    return calls->return_to(target, sp);
+uint32_t rtl_trace_return(uint32_t target, const uint32_t* registers) {
+    if (auto* rules = rtl8196e::bridge::contract()) {
+        rules->calls().returned(target, registers);
+    }
+    return calls->return_to(target, registers[rtl8196e::checker::kSp]);
 }
 
 uint32_t rtl_trace_jump(uint32_t stack, uint32_t target, uint32_t sp) {

@@ -17,6 +17,18 @@ add_library(cache OBJECT
     src/checker/state.cpp
     src/checker/write_backs.cpp
     src/checker/writer_log.cpp
+    src/contract/contract.cpp
+    src/contract/cpu_rules.cpp
+    src/contract/heap.cpp
+    src/contract/kernel_calls.cpp
+    src/contract/leaks.cpp
+    src/contract/lifetimes.cpp
+    src/contract/liveness.cpp
+    src/contract/memory_faults.cpp
+    src/contract/rx_liveness.cpp
+    src/contract/rx_ownership.cpp
+    src/contract/state.cpp
+    src/contract/tx_liveness.cpp
     src/data_cache.cpp
     src/debug_access.cpp
     src/dram_timing.cpp

@@ -3,8 +3,9 @@
 
 import pytest
 
-from rtl8196e_emu.checks.coherency.findings import merged, read_findings
+from rtl8196e_emu.checks.coherency.findings import read_findings
 from rtl8196e_emu.checks.coherency.known import Entry
+from rtl8196e_emu.checks.coherency.merging import merged
 from rtl8196e_emu.emulator import protocol
 from rtl8196e_emu.images.symbols import Symbols
 
@@ -33,6 +34,7 @@ BUGS = [
     ("findings.offer_a_dirty_buffer", HITS, {"handover-dirty hazard"}),
     ("findings.offer_a_dirty_buffer", MISSES, {"handover-dirty hazard"}),
     ("findings.pad_with_old_bytes", HITS, {"padding-leak hazard"}),
+    ("findings.flush_most_of_the_tlb", HITS, {"stale-tlb-entry hazard"}),
     ("coherency.missing_write_back", 0, {"handover-dirty hazard", "dma-read-stale corruption"}),
     ("coherency.send_from_a_cold_buffer", 0, {"handover-dirty hazard", "dma-read-stale hazard"}),
     ("coherency.missing_invalidate", 0, {"cpu-read-stale corruption"}),

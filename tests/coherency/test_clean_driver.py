@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rtl8196e_emu.spec.faults import KINDS, POWER_CUT, RESETS, UART_STUCK
+from rtl8196e_emu.spec.faults import KINDS, NO_MEMORY, POWER_CUT, RESETS, UART_STUCK
 from rtl8196e_emu.spec.workloads import WORKLOADS
 
 FAULTS = Path(__file__).parent / "samples/faults-v1.toml"
@@ -61,5 +61,5 @@ def test_data_survives_every_ethernet_fault(emulator, luck):
     assert on_board.split()[0] == on_peer.split()[0] == DIGEST
     assert datagrams == "second\n"
     struck = {fault["kind"] for fault in ended.result["faults"] if fault["fired"]}
-    assert struck == set(KINDS) - {UART_STUCK, POWER_CUT, *RESETS}
+    assert struck == set(KINDS) - {NO_MEMORY, UART_STUCK, POWER_CUT, *RESETS}
     assert ended.result["findings"] == ended.result["stalls"] == []

@@ -59,10 +59,11 @@ def test_the_checker_names_the_kind_and_the_function(shown, bug):
     assert any(
         (each["kind"], each["severity"]) == (bug.kind, bug.severity)
         and driver_function(each, bug.role) == bug.function
+        and not (bug.arguments[0] == "check" and each["follows"])
         for each in ended.result["findings"]
     )
     assert f"BUG: {bug.kind} ({bug.severity})" in ended.stderr
-    assert bug.function in ended.stderr
+    assert (bug.function or "Damaged bytes reached the program") in ended.stderr
 
 
 def test_a_report_gives_both_values_the_slot_and_the_source_line(shown):
@@ -152,7 +153,10 @@ def retransmits(result, _frames):
     return result["workloads"][0]["retransmits"] > 10
 
 
-SYMPTOMS = {name: loses_pings for name, bug in BUGS.items() if bug.symptom} | {
+# The bugs that `check` shows have no command whose output a symptom could be read from.
+SYMPTOMS = {
+    name: loses_pings for name, bug in BUGS.items() if bug.symptom and bug.arguments[0] != "check"
+} | {
     "tx-last-line-not-flushed": sends_wrong_last_bytes,
     "tx-padding-not-cleared": leaks_padding,
     "tx-fresh-code-not-flushed": gets_no_arp_reply,

@@ -66,8 +66,10 @@ def try_each(emulator, levers, *options):
         # Fragments come one at a time, unlike TCP's batches.
         script += ["--exec", "ping -c 2 -i 0.01 -s 29000 peer"]
         script += ["--exec", COUNTERS, "--exec", off]
-    result = emulator("run", "--coherency", "strict", *options, *script).passed().result
-    assert result["findings"] == []
+    result = emulator("run", *options, *script).passed().result
+    is_misaligned = any(PARAMETERS["misaligned"][0] in on for on, _ in levers.values())
+    kinds = {each["kind"] for each in result["findings"]}
+    assert kinds == ({"alignment-trap"} if is_misaligned else set())
 
     def outputs(command):
         texts = (each["output"] for each in result["commands"] if each["command"].endswith(command))

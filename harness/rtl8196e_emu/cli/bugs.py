@@ -41,10 +41,11 @@ def _summarize(bug: Bug) -> str:
 
 
 def _describe(bug: Bug) -> str:
+    place = f"the {bug.role} in {bug.function}; the mistake may lie elsewhere"
     return (
         f"{bug.name}: {bug.summary}\n"
         f"  finding  {bug.kind} ({bug.severity})\n"
-        f"  seen at  the {bug.role} in {bug.function}; the mistake may lie elsewhere\n"
+        f"  seen at  {place if bug.role else 'the program that gets the bytes'}\n"
         f"  symptom  {bug.symptom or 'none'}\n"
         f"  patch    {bug.patch}\n"
         f"  show it  rtl8196e-emu {shlex.join(bug.arguments)}"

@@ -11,6 +11,7 @@ from ..base.version import __version__
 from ..terminal import Terminal, drop_unwritable_output
 from .bench import bench, profile
 from .bugs import bugs
+from .check import check
 from .compare import compare
 from .consoles import run, shell
 from .flags import COMMAND_LINE
@@ -37,6 +38,7 @@ class _BenchByDefault(click.Group):
         bench,
         bugs,
         build,
+        check,
         clean,
         compare,
         imem,

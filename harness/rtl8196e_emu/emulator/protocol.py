@@ -131,6 +131,39 @@ class WatchWriters(Request[Nothing], tag="memory"):
     what: str = "watch"
 
 
+class KernelProbe(msgspec.Struct, omit_defaults=True):
+    start: int
+    bytes: int
+    action: str
+    address: str
+    size: str
+    fails: str
+    first_word: int | None = None
+
+
+class SetProbes(Request[Nothing], tag="memory"):
+    probes: Sequence[KernelProbe]
+    what: str = "probes"
+
+
+class FailAllocations(Request[Nothing], tag="memory"):
+    end_cycle: int
+    count: int
+    chance_ppm: int
+    nth: int
+    what: str = "fail-allocations"
+
+
+class GetFailedAllocations(Request[replies.StrikeCounts], tag="memory"):
+    what: str = "failed-allocations"
+
+
+class GetReached(Request[replies.Reached], tag="memory"):
+    address: int
+    length: int
+    what: str = "reached"
+
+
 class GetWriters(Request[replies.WriterLog], tag="memory"):
     what: str = "writers"
 

@@ -210,12 +210,21 @@ class RawFinding(Struct):
     expected: str | None
     location: RingLocation | None
     parties: list[Party] = []
+    details: dict[str, int] = {}
     variants: list["RawFinding"] = []
 
 
 class FindingLog(Struct):
     findings: list[RawFinding]
     dropped: int
+
+
+class StrikeCounts(Struct):
+    counts: list[int]
+
+
+class Reached(Struct):
+    reached: list[int]
 
 
 class RawWrite(Party, kw_only=True):

@@ -117,6 +117,10 @@ class Symbols:
     def __bool__(self) -> bool:
         return bool(self.defined)
 
+    @property
+    def is_elf(self) -> bool:
+        return self._elf is not None
+
     # Most runs never ask for a name, so sorting waits for the first that does.
     @functools.cached_property
     def all(self) -> list[Symbol]:

@@ -75,3 +75,4 @@ class KernelFollower(Instrument, Watcher):
             self._session.images["flashed_kernel"] = kernel.digest
             if not self._keeps_symbols:
                 self._use(Symbols.for_kernel(None, kernel.digest))
+            self._session.follow_kernel()

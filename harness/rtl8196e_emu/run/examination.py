@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..base.errors import RebootedError
 from ..base.text import counted
 from ..base.units import MILLISECOND, SECOND
+from ..checks.coherency.causes import with_causes
 from ..checks.coherency.known import KERNEL_REPORT
 from ..checks.coherency.policy import Policy
 from ..checks.kernel_log.reports import KernelReport
@@ -81,6 +82,7 @@ def examine(session: Session, policy: Policy, result: Result) -> list[str]:
         result.findings = [replace(finding, seed=result.seed) for finding in found.listed]
         result.findings_dropped = found.dropped
         policy.mark_known(result.findings, *session.images.values())
+        result.findings = with_causes(result.findings)
         warnings += policy.doubts(*session.images.values(), has_symbols=bool(session.symbols))
         if dropped := result.findings_dropped:
             warnings.append(

@@ -14,6 +14,7 @@ from ..checks.faults.injector import FaultResult
 from ..checks.kernel_log.reports import KernelReport
 from ..checks.notices import LoadDelayViolation, UnknownRegister
 from ..checks.stalls.evidence import Stall
+from ..measure.records.check import FileCoverage, ScenarioResult
 from ..measure.records.imem import ImemResult
 from ..measure.records.workload import WorkloadResult
 from ..spec.parameters import Value
@@ -83,6 +84,8 @@ class Result:
     totals: Totals = Totals()
     commands: list[CommandResult] = field(default_factory=list)
     workloads: list[WorkloadResult] = field(default_factory=list)
+    scenarios: list[ScenarioResult] = field(default_factory=list)
+    coverage: list[FileCoverage] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     # None as long as the checker has not been read.
     findings_dropped: int | None = None
@@ -103,9 +106,19 @@ class Result:
     ended_early: bool = False
     # Whether a fault may go without striking, as when a snapshot takes it over.
     excuses_idle_faults: bool = False
+    # Of the runs that it sums up: what a list has to accept for a pass, besides findings.
+    complaints: list[tuple[str, str | None]] | None = None
 
     def to_json(self) -> str:
         document = dataclasses.asdict(self)
-        for name in ("mishaps", "network_error", "ended_early", "excuses_idle_faults"):
+        for name in (
+            "mishaps",
+            "network_error",
+            "ended_early",
+            "excuses_idle_faults",
+            "complaints",
+        ):
             del document[name]
+        for finding in document["findings"]:
+            del finding["cause"]
         return json.dumps(document, indent=2, allow_nan=False) + "\n"

@@ -44,6 +44,7 @@ class Run:
         self.reporter = reporter
         self._started = _host_clocks()
         self._narrator = _Narrator(reporter)
+        self._is_told = True
         with contextlib.ExitStack() as resources:
             self._outputs = {
                 name: resources.enter_context(Output(path, is_private=name in plan.private_outputs))
@@ -127,12 +128,16 @@ class Run:
 
     # The life cycle
 
-    def perform(self, job: Callable[["Run"], None]) -> None:
-        """Let `job` use the machines, and gather into `result` what became of it."""
-        session = self.session
+    def perform(self, job: Callable[["Run"], None], *, is_told: bool = True) -> None:
+        """Let `job` use the machines, and gather into `result` what became of it.
+
+        Unless it `is_told`, reporting what went wrong is left to the caller.
+        """
+        session, self._is_told = self.session, is_told
         self.result.stalls = session.stall_monitor.stalls
         session.testbed.watch(self._narrator)
-        session.stall_monitor.listeners.append(self._narrator.tell_of_stall)
+        if is_told:
+            session.stall_monitor.listeners.append(self._narrator.tell_of_stall)
         try:
             try:
                 job(self)
@@ -152,6 +157,8 @@ class Run:
     def _record_failure(self, error: RunError) -> None:
         self.result.mishaps.append(Problem(error.status, str(error), error.console))
         self.result.ended_early = True
+        if not self._is_told:
+            return
         if error.console:
             self.reporter.tell(error.last_lines)
         self.reporter.tell_error(str(error))
@@ -160,7 +167,7 @@ class Run:
         self._narrator.release()
         for watch in self.result.watches:
             self.reporter.show(format_watch(watch))
-        if text := diagnosis(self.result):
+        if self._is_told and (text := diagnosis(self.result)):
             self.reporter.tell(text)
         for warning in warnings:
             self.reporter.warn(warning)

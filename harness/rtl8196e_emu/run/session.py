@@ -14,6 +14,7 @@ from ..base.units import SECOND
 from ..build import Artifacts
 from ..checks.coherency.findings import Findings, read_findings
 from ..checks.coherency.watches import WatchResult, read_watches, start_watches
+from ..checks.contract.probes import set_probes, why_allocations_cannot_fail
 from ..checks.faults import power
 from ..checks.faults.injector import Injector
 from ..checks.kernel_log.monitor import LogMonitor
@@ -135,7 +136,7 @@ class Session:
         self.dialogue = Dialogue(lambda: testbed.now)
         for guest in testbed.guests:
             guest.machine.intercept = self.dialogue.exchange
-        self.faults = Injector(testbed, self.settings.faults)
+        self.faults = Injector(testbed, self.settings.faults, self.why_allocations_cannot_fail)
         self.stall_monitor = StallMonitor(testbed, self.symbols, self.faults)
         self.log_monitor = LogMonitor(testbed, self.stall_monitor.note_watchdog)
         # The log comes first: a TX timeout is described as it was before the driver's recovery.
@@ -147,10 +148,21 @@ class Session:
             testbed, self.board_shell, self.peer_shell, self.settings, seed, artifacts.rootfs_tree
         )
 
+    def why_allocations_cannot_fail(self) -> str | None:
+        if not self.settings.is_checked:
+            return "needs the checker, which --coherency off and --timing ideal leave out"
+        return why_allocations_cannot_fail(self.kernel, self.symbols)
+
+    def follow_kernel(self) -> None:
+        """Tell the checker of the present `kernel` and its `symbols`."""
+        if self.testbed.board.machine.setup.extras["coherency"]:
+            set_probes(self.testbed.board.machine, self.kernel, self.symbols)
+
     def _power_on(self, peer_pause: Pause) -> None:
         self.testbed.peer.machine.pause = peer_pause
         self.testbed.peer.console.feed(peer_pause.console)
         self.testbed.board.machine.keep_at_reset()
+        self.follow_kernel()
         self.faults.power_on()
         start_watches(self.testbed.board.machine, self.settings.watches)
 
@@ -166,6 +178,7 @@ class Session:
         if [each.ns for each in pauses] != [saved.board.pause.ns, saved.peer.pause.ns]:
             raise snapshot.damaged("its parts are of different instants")
         self.testbed.board.machine.keep_at_reset()
+        self.follow_kernel()
         self._restore(snapshot, saved)
         self.log_monitor.watch_ring()
         new_watches = self.settings.watches[len(snapshot.settings.watches) :]

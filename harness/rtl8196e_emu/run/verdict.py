@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from ..base.errors import Status
 from ..base.text import counted
-from ..checks.coherency.findings import merged
+from ..checks.coherency.kinds import KINDS
 from ..checks.coherency.known import KERNEL_REPORT, NO_NETWORK
+from ..checks.coherency.merging import merged
 from ..checks.coherency.policy import Policy
 from ..checks.coherency.report import headline
 from ..checks.kernel_log.reports import KernelReport
@@ -28,15 +29,19 @@ class Verdict:
         result.status, result.error = self.status, self.failure
 
 
-def decide(result: Result, policy: Policy) -> Verdict:
+def decide(result: Result, policy: Policy, known_mishaps: Sequence[Problem] = ()) -> Verdict:
     """`result` holds what happened, and what `examine` has found."""
+    findings = list(_findings(result, policy))
+    # Stopped traffic fails a run as any other stall does, and is told as that stall's cause.
+    stops = [each for each in findings if each.status is Status.FAILED]
     found = [
-        *_findings(result, policy),
+        *(each for each in findings if each not in stops),
         *_kernel_reports(result),
         *_load_delays(result, policy),
-        *_stalls(result),
+        *_stalls(result, policy),
+        *stops,
         *_missing_network(result, policy),
-        *result.mishaps,
+        *(each for each in result.mishaps if each not in known_mishaps),
         *_idle_faults(result),
     ]
     problems = sorted(found, key=lambda problem: -problem.status.gravity)
@@ -54,9 +59,11 @@ def decide(result: Result, policy: Policy) -> Verdict:
 
 def complaints(result: Result) -> list[tuple[str, str | None]]:
     """The kind and the message of each, besides findings, that a list has to accept for a pass."""
+    if result.complaints is not None:
+        return result.complaints
     return [
-        *((KERNEL_REPORT, report.pattern) for report in _unexcused_reports(result)),
-        *((stall.kind, stall.summary) for stall in _unexcused_stalls(result)),
+        *((KERNEL_REPORT, report.pattern) for report in unexcused_reports(result)),
+        *((stall.kind, stall.summary) for stall in unexcused_stalls(result)),
         *([(NO_NETWORK, None)] if _lacks_network(result) else []),
     ]
 
@@ -76,6 +83,11 @@ def adopt(first: Result, other: Result, label: str) -> None:
         each for each in other.stalls if (each.message, each.explained_by) not in causes
     ]
     first.findings = merged([*first.findings, *other.findings])
+    violations = {each.headline for each in first.load_delay_violations}
+    first.load_delay_violations = [
+        *first.load_delay_violations,
+        *(each for each in other.load_delay_violations if each.headline not in violations),
+    ]
     first.ended_early |= other.ended_early
     if other.findings_dropped:
         first.findings_dropped = (first.findings_dropped or 0) + other.findings_dropped
@@ -83,8 +95,11 @@ def adopt(first: Result, other: Result, label: str) -> None:
 
 def _findings(result: Result, policy: Policy) -> Iterator[Problem]:
     if failing := policy.failing(result.findings):
-        message = f"{counted(len(failing), 'new coherency finding')}: {headline(failing[0])}"
-        yield Problem(Status.COHERENCY, message + ", ..." * (len(failing) > 1))
+        first = failing[0].follows or headline(failing[0])
+        message = f"{counted(len(failing), 'new coherency finding')}: {first}"
+        is_stall = policy.mode != "strict" and all(KINDS[each.kind].is_stall for each in failing)
+        status = Status.FAILED if is_stall else Status.COHERENCY
+        yield Problem(status, message + ", ..." * (len(failing) > 1))
     elif result.findings_dropped and policy.can_fail:
         events = counted(result.findings_dropped, "coherency event")
         message = f"{events} at further sites went unrecorded, and may be new"
@@ -92,12 +107,12 @@ def _findings(result: Result, policy: Policy) -> Iterator[Problem]:
 
 
 def _kernel_reports(result: Result) -> Iterator[Problem]:
-    for report in _unexcused_reports(result):
+    for report in unexcused_reports(result):
         if not report.known:
             yield Problem(Status.FAILED, f"the kernel reported: {report.message}")
 
 
-def _unexcused_reports(result: Result) -> list[KernelReport]:
+def unexcused_reports(result: Result) -> list[KernelReport]:
     """A TX timeout is judged as a stall, and a crash has ended the run with an error."""
     has_stall = any(stall.kind == TX_TIMEOUT for stall in result.stalls)
     has_crashed = any(mishap.status is Status.CRASH for mishap in result.mishaps)
@@ -114,15 +129,17 @@ def _load_delays(result: Result, policy: Policy) -> Iterator[Problem]:
         yield Problem(Status.FAILED, f"{violation}, which fails on the chip (see --load-delay)")
 
 
-def _stalls(result: Result) -> Iterator[Problem]:
-    for stall in _unexcused_stalls(result):
+def _stalls(result: Result, policy: Policy) -> Iterator[Problem]:
+    stops = (each for each in policy.failing(result.findings) if KINDS[each.kind].is_stall)
+    cause = next((f"; the likely cause is {headline(each)}" for each in stops), "")
+    for stall in unexcused_stalls(result):
         if not stall.known:
             fault = stall.explained_by
             ending = f", and the board never recovered from the fault {fault}" if fault else ""
-            yield Problem(Status.FAILED, stall.message + ending)
+            yield Problem(Status.FAILED, stall.message + ending + cause)
 
 
-def _unexcused_stalls(result: Result) -> list[Stall]:
+def unexcused_stalls(result: Result) -> list[Stall]:
     """A hang has ended the run, or a wait, with an error of its own."""
     stalls = (stall for stall in result.stalls if stall.kind != HANG)
     return [stall for stall in stalls if not (stall.explained_by and stall.recovered)]

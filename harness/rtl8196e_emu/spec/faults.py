@@ -17,6 +17,7 @@ WARM_RESET = "warm-reset"
 COLD_RESET = "cold-reset"
 RESETS = (WARM_RESET, COLD_RESET)
 POWER_CUT = "power-cut"
+NO_MEMORY = "no-memory"
 
 _STARTS = ("at", "after", "frame")
 _PER_FRAME = ("duration", "count", "probability")
@@ -33,6 +34,7 @@ KINDS = {
     "loss": (*_PER_FRAME, "direction"),
     "delay": (*_PER_FRAME, "direction", "delay"),
     "reorder": (*_PER_FRAME, "direction", "delay"),
+    NO_MEMORY: (*_PER_FRAME, "direction", "nth"),
     UART_STUCK: ("direction", "uart"),
     WARM_RESET: ("direction",),
     COLD_RESET: ("direction",),
@@ -70,7 +72,7 @@ class Fault:
             raise InputError("give only one of at, after and frame")
         if (example := _REQUIRED.get(kind)) and example.partition("=")[0] not in given:
             raise InputError(f"{kind} needs a setting such as {example}")
-        if "during" not in given and given.keys() & {"nth", "progress"}:
+        if kind == POWER_CUT and "during" not in given and given.keys() & {"nth", "progress"}:
             raise InputError("nth and progress need during=program, during=erase or during=write")
         return cls(kind, dict(_CHECKS[key](key, value) for key, value in given.items()))
 

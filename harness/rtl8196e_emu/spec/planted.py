@@ -22,9 +22,10 @@ class Bug:
     arguments: list[str]
     severity: str
     summary: str
-    role: str
-    function: str
+    role: str | None = None
+    function: str | None = None
     symptom: str | None = None
+    scenario: str | None = None
 
     @property
     def patch(self) -> Path:

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Copying files into running guests: to the peer through its flash, and from there to the board."""
 
+import base64
+import gzip
 import hashlib
 import os
 import shlex
@@ -45,7 +47,7 @@ class Courier:
     """A `target` is a word for the shell, and so is already quoted."""
 
     def __init__(self, board: Shell, peer: Shell, bundled_root: Path) -> None:
-        self._bundled_root = bundled_root
+        self.bundled_root = bundled_root
         self._board = board
         self._peer = peer
         # If so, the console and the wire may have carried a user's keys.
@@ -77,15 +79,18 @@ class Courier:
                 raise CommandError(f"the board failed to {purpose} with nc or wget: {problem}")
             _run(self._board, f"chmod 755 {target}", purpose)
 
-    def bring_own_program(self, shell: Shell, name: str) -> None:
+    def bring_own_program(self, shell: Shell, program: Path, *, is_typed: bool = False) -> None:
         """From the host, since a peer out of an old snapshot lacks it too."""
+        name, data = program.name, read_input(program, MIB)
         purpose, folder = f"store {name}", f"{shell.scratch}/.bin"
-        data = read_input(self._bundled_root / "usr/bin" / name, MIB)
         shell.check(f"mkdir -p {folder} && PATH={folder}:$PATH", purpose)
         if shell is self._peer:
             self._put_on_peer(data, f"{folder}/{name}", purpose)
+        elif is_typed and shell.is_bundled:
+            packed = base64.b64encode(gzip.compress(data, mtime=0)).decode()
+            _run(shell, f"echo {packed} | base64 -d | gunzip >{folder}/{name}", purpose)
         else:
-            self._put_on_board(data, f"{folder}/{name}", purpose, has_network=True)
+            self._put_on_board(data, f"{folder}/{name}", purpose, has_network=not is_typed)
         _run(shell, f"chmod 755 {folder}/{name}", purpose)
 
     def _put_on_peer(self, data: bytes, target: str, purpose: str) -> None:

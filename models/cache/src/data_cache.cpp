@@ -180,7 +180,7 @@ void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
     copy_line(dram_.bytes + line.address, line.data, array_.line_bytes());
     line.clean();
     ++write_backs_;
-    if (checker_ != nullptr && (flags(line.address) & checker::kRingWords) != 0) {
+    if (checker_ != nullptr && (flags(line.address) & checker::kInRing) != 0) {
         checker_->ring_words_written(origin, line.address, array_.line_bytes());
     }
     if (stalls_.observer != nullptr) {
@@ -227,7 +227,7 @@ void DataCache::store_to_dram(RtlOrigin& origin, const Access& access, uint32_t 
                               Cause cause) {
     icache_.before_write(access.address);
     write_big_endian(dram_.bytes + access.address, access.size, value);
-    if ((flags(access.address) & checker::kRingWords) != 0) {
+    if ((flags(access.address) & checker::kInRing) != 0) {
         checker_->ring_words_written(origin, access.address, access.size);
     }
     stalls_.wait(origin, cause, bus_.write(origin.cycle, access.address, access.size));

@@ -8,7 +8,9 @@
 namespace rtl8196e {
 
 TranslatedCode::TranslatedCode(uint32_t dram_bytes, Discard discard)
-    : discard_(std::move(discard)), pages_(dram_bytes / kPageBytes) {}
+    : discard_(std::move(discard)),
+      pages_(dram_bytes / kPageBytes),
+      reached_(dram_bytes / kWordBytes) {}
 
 uint32_t TranslatedCode::hand_out(uint32_t address, const uint8_t* present) {
     std::unique_ptr<Page>& page = pages_[address / kPageBytes];
@@ -18,6 +20,7 @@ uint32_t TranslatedCode::hand_out(uint32_t address, const uint8_t* present) {
     const uint32_t offset = address % kPageBytes;
     if (!page->handed_out[offset / kWordBytes]) {
         page->handed_out[offset / kWordBytes] = true;
+        reached_[address / kWordBytes] = true;
         std::memcpy(&page->bytes[offset], present, kWordBytes);
     }
     return read_big_endian(&page->bytes[offset], kWordBytes);
@@ -66,6 +69,14 @@ bool TranslatedCode::retranslate(uint32_t address, uint32_t bytes) {
         }
     }
     return false;
+}
+
+void TranslatedCode::retranslate_all() {
+    for (uint32_t page = 0; page < pages_.size(); ++page) {
+        if (pages_[page]) {
+            discard_(page * kPageBytes, kPageBytes);
+        }
+    }
 }
 
 }  // namespace rtl8196e

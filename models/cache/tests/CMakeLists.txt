@@ -8,6 +8,10 @@ add_executable(cache_tests
     checker_loss_test.cpp
     checker_random_test.cpp
     checker_request_test.cpp
+    contract_kernel_test.cpp
+    contract_lifetime_test.cpp
+    contract_ring_test.cpp
+    contract_state_test.cpp
     data_cache_test.cpp
     eviction_adversary_test.cpp
     instruction_test.cpp

@@ -80,11 +80,11 @@ class CheckerBench : public Bench {
         return names;
     }
 
-    /// "ROLE PC" of each party of the last finding.
-    Names parties() {
+    /// "ROLE PC" of each party of a finding, by default the last.
+    Names parties(std::optional<size_t> index = std::nullopt) {
         Names names;
-        const Json last = findings().back();
-        for (const Json& party : last["parties"]) {
+        const Json finding = index ? findings().at(*index) : findings().back();
+        for (const Json& party : finding["parties"]) {
             names.push_back(party["role"].get<std::string>() + " " + party["pc"].dump());
         }
         return names;

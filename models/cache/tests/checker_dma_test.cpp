@@ -130,7 +130,9 @@ TEST_F(CpuReadStale, NamesTheLoadThatUndidTheInvalidate) {
     switch_writes(kBuffer, 60);
     at(40);
     load(kCached);
-    EXPECT_EQ(parties(), (Names{"load 40", "dma-write null", "fill 60", "handover 20"}));
+    ASSERT_EQ(found(),
+              (Names{"cpu-read-stale corruption", "owned-read hazard", "owned-read hazard"}));
+    EXPECT_EQ(parties(0), (Names{"load 40", "dma-write null", "fill 60", "handover 20"}));
 }
 
 TEST_F(CpuReadStale, OnlyAFramesFirstReaderReports) {

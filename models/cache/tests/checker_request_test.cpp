@@ -57,7 +57,9 @@ TEST_F(Requests, AWatchKeepsTheWritesBeforeEachReset) {
 }
 
 TEST_F(Requests, EachCallerOfASiteIsAVariant) {
-    memory->checker()->log().follow_calls([](uint32_t stack) { return stack / 10; });
+    memory->checker()->log().follow_calls({[](uint32_t stack) {
+        return checker::CallStacks::Call{stack / 10, 0};
+    }});
     hand_over(kTxSlot, kBuffer, 4);
     at(40);
     for (const uint32_t stack : {10, 11, 20}) {

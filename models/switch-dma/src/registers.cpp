@@ -48,6 +48,11 @@ RegisterSocket::Handlers Switch::cpu_port_handlers() {
                 timeline_.follow_kernel();
                 write_cpu_port(offset, value);
                 sample_signals();
+            },
+            [this](uint32_t offset) {
+                if (ring_at(offset) < kFirstTxRing) {
+                    tracker_.accessed(PortAccess::kRxPosition);
+                }
             }};
 }
 
@@ -96,12 +101,16 @@ void Switch::write_cpu_port(uint32_t offset, uint32_t value) {
         case kCpuiimr:
             port.interrupt_mask = value;
             port_.update_irq();
+            tracker_.accessed(PortAccess::kMask);
             break;
         case kCpuiisr:
             port.interrupt_status &= ~value;
             port_.update_irq();
             if ((value & (interrupt::kPkthdrRunOut | interrupt::kMbufRunOut)) != 0) {
                 rx_.run_out_acknowledged();
+            }
+            if ((value & interrupt::kRxDone) != 0) {
+                tracker_.accessed(PortAccess::kRxAcknowledge);
             }
             break;
         default:
@@ -135,6 +144,9 @@ void Switch::write_control(uint32_t value) {
     if (changed != 0) {
         tracker_.rings_changed();
     }
+    if (changed != 0 || (value & control::kSoftReset) != 0) {
+        tracker_.accessed(PortAccess::kControl);
+    }
     if ((value & control::kKick) != 0) {
         tx_.kick();
     }
@@ -148,6 +160,7 @@ void Switch::write_ring_base(RingId ring, uint32_t value) {
         tx_.restart();
     }
     tracker_.rings_changed();
+    tracker_.accessed(PortAccess::kControl);
 }
 
 uint32_t Switch::read_core(uint32_t offset) const {
@@ -196,6 +209,7 @@ void Switch::write_sirr(uint32_t value) {
         rx_.restart();
         tracker_.rings_changed();
     }
+    tracker_.accessed(PortAccess::kControl);
 }
 
 }  // namespace rtl8196e::switch_dma

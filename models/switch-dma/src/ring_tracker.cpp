@@ -29,6 +29,18 @@ void RingTracker::restore(const std::vector<Tracked>& state) {
     }
 }
 
+PortView RingTracker::view() const {
+    const CpuPortState& registers = port_.registers();
+    PortView view{registers.control,      registers.interrupt_mask, registers.interrupt_status,
+                  registers.switch_ready, phys_.link_up(),          {}};
+    for (RingId id = 0; id < kRings; ++id) {
+        const Tracked& ring = rings_[id];
+        view.rings[id] = {ring.address, static_cast<uint32_t>(ring.handed.size()), ring.wraps,
+                          registers.rings[id].index};
+    }
+    return view;
+}
+
 void RingTracker::follow_rings() {
     for (RingId id = 0; id < kRings; ++id) {
         const RingState& ring = port_.registers().rings[id];

@@ -41,7 +41,7 @@ Switch::Switch(const sc_core::sc_module_name& name, const Parameters& parameters
       phys_(chip_.phys),
       mib_(chip_.mib),
       bus_("bus", timeline_, chip_.statistics),
-      tracker_(parameters_, port_, bus_),
+      tracker_(parameters_, port_, phys_, bus_),
       faults_("faults", timeline_, state_->faults, parameters.seed, [this] { follow_faults(); }),
       shared_{parameters_, timeline_, chip_.statistics, port_, buffer_, tables_, mib_, faults_},
       cable_(

@@ -67,6 +67,11 @@ class Ownership : public Bench, public rtl8196e::OwnershipObserver {
         lines.push_back(line);
     }
 
+    void port_accessed(rtl8196e::PortAccess access) override {
+        const Lines names{"control", "mask", "acknowledge", "position"};
+        accesses.push_back(names[static_cast<int>(access)]);
+    }
+
     void expect_accesses_within(const rtl8196e::Slot& slot) {
         const std::vector<rtl8196e::OwnedRange>& ranges = owned[text(slot)];
         for (const Access& access : dram->log) {
@@ -102,6 +107,7 @@ class Ownership : public Bench, public rtl8196e::OwnershipObserver {
     std::map<std::string, std::vector<rtl8196e::OwnedRange>> owned;
     std::string watched;
     Lines lines;
+    Lines accesses;
     Bytes last_frame;
 };
 
@@ -224,6 +230,40 @@ TEST_F(Ownership, RingsThatOutliveAResetBelongToNobody) {
     run();
     EXPECT_TRUE(owned.empty());
     EXPECT_EQ(watched, "");
+}
+
+TEST_F(Ownership, TheViewShowsTheRegistersAndTheRunningRings) {
+    bring_up();
+    observe();
+    chip->write(kImr, kRxDone);
+    arrive(frame_of(60));
+    run();
+    const rtl8196e::PortView view = tracker->view();
+    EXPECT_EQ(view.control, chip->read(kIcr));
+    EXPECT_EQ(view.interrupt_mask, kRxDone);
+    EXPECT_EQ(view.interrupt_status & kRxDone, kRxDone);
+    EXPECT_TRUE(view.is_ready && view.has_link && view.rings[0].wraps);
+    EXPECT_EQ(view.rings[0].address, pkthdr_word(0));
+    EXPECT_EQ(view.rings[0].slots, 4U);
+    EXPECT_EQ(view.rings[0].position, 1U);
+    chip->write(kIcr, 0);
+    EXPECT_EQ(tracker->view().rings[0].slots, 0U);
+}
+
+TEST_F(Ownership, OnlyAccessesThatConcernTheRingsAreTold) {
+    bring_up();
+    observe();
+    chip->read(kIsr);
+    chip->read(kTxBase);
+    chip->write(kIsr, kTxDone);
+    kick();
+    EXPECT_EQ(accesses, Lines{});
+    chip->write(kImr, 0);
+    chip->write(kIsr, kRxDone);
+    chip->read(kRxPkthdrBase);
+    chip->write(kTxBase, kKseg1 | tx_word(0));
+    chip->write(kIcr, 0);
+    EXPECT_EQ(accesses, (Lines{"mask", "acknowledge", "position", "control", "control"}));
 }
 
 TEST_F(Ownership, ObservingChangesNoTransaction) {

@@ -165,3 +165,21 @@ SCENARIO(pad_with_old_bytes) {
     switch_send(BUFFER, FRAME_LENGTH);
     switch_wait_until_sent();
 }
+
+static void use_address_space(uint32_t id) {
+    WRITE_CP0(CP0_ENTRY_HI, ASID(id));
+}
+
+SCENARIO(flush_most_of_the_tlb) {
+    const uint32_t page = 0x12345000;
+    *UNCACHED(BUFFER) = FLAG;
+    tlb_write(3, page | ASID(2), BUFFER | PAGE_VALID | PAGE_GLOBAL * (VARIANT == CURED));
+    use_address_space(63);
+    for (uint32_t entry = 8; entry < TLB_ENTRIES; ++entry) {
+        tlb_write(entry, KSEG0, 0);
+    }
+    for (uint32_t id = 0; id <= 2; ++id) {
+        use_address_space(id);
+    }
+    CHECK_EQ(*(volatile uint32_t*)page, FLAG);
+}

@@ -42,9 +42,9 @@ class Policy:
         return any(entry.covers_complaint(kind, message) for entry in self.known)
 
     def failing(self, findings: Iterable[Finding]) -> list[Finding]:
-        """The gravest comes first."""
+        """Causes come first, and of those the gravest."""
         new = [each for each in findings if not each.known and each.severity in _FAILING[self.mode]]
-        return sorted(new, key=lambda each: each.severity != CORRUPTION)
+        return sorted(new, key=lambda each: (bool(each.follows), each.severity != CORRUPTION))
 
     def doubts(self, *digests: str, has_symbols: bool) -> list[str]:
         """Why entries that a user expects to apply cannot."""

@@ -3,31 +3,41 @@
 
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ...base.text import RULE, counted
 from ...emulator.call_stacks import format_stack
 from ...images.symbols import source_name
-from .findings import Finding, Site
+from .details import explain
+from .findings import Finding, Site, site_key
 from .kinds import HAZARD, KINDS, ROLES
 
 _STACK_DEPTH = 8
-# One bug can have a site for every store into a frame. The rest get a line each.
+# Of one kind and severity. The rest get a line each.
 _FULL_REPORTS = 3
+_FOLLOWERS_SHOWN = 10
+_BYSTANDERS = ("enqueue", "tlb-write", "tlb-use")
 # These only do what their caller asks, so a headline names the caller.
 _HELPER = re.compile(
     r"_*(r?mem(cpy|set|move)|bzero|csum_partial|(raw_)?copy_(to|from)_user|rlx_|(arch_sync_)?dma_)"
+    r"|tlb_write_"
 )
 
 
 def headline(finding: Finding) -> str:
-    names = [_culprit(site) for site in finding.sites if site.stack]
+    names = [
+        _culprit(site) for site in finding.sites if site.stack and site.role not in _BYSTANDERS
+    ]
     place = " / ".join(dict.fromkeys(names)) or "the switch"
-    return f"{finding.kind} ({finding.severity}) in {place}"
+    return f"{finding.kind} ({finding.severity})" + f" in {place}" * bool(finding.sites)
 
 
 def _culprit(site: Site) -> str:
-    names = [source_name(frame.symbol or frame.pc) for frame in site.stack if not frame.inlined]
+    stack = site.outside_helpers.stack
+    names = [source_name(frame.symbol or frame.pc) for frame in stack if not frame.inlined]
+    if site.role == "rewind":
+        return " from ".join(names[:2])
     return next((name for name in names if not _HELPER.match(name)), names[0])
 
 
@@ -51,38 +61,78 @@ def format_site(site: Site, details: str = "") -> list[str]:
     ]
 
 
-def format_finding(finding: Finding) -> str:
+def _summary(finding: Finding) -> str:
     kind = KINDS[finding.kind]
-    summary = kind.summary
-    if finding.severity == HAZARD and not kind.summary_fits_hazard:
-        summary = f"Only luck prevented this: {summary[0].lower()}{summary[1:]}"
-    place = finding.location or finding.variable
-    lines = [RULE, f"BUG: {headline(finding)}", "", *textwrap.wrap(summary, len(RULE))]
-    lines.append(f"{counted(finding.length, 'byte')} at {finding.address}")
-    lines[-1] += f": {place}" if place else ""
+    if finding.severity != HAZARD or kind.summary_fits_hazard:
+        return kind.summary
+    prevented = f"Only luck prevented this: {kind.summary[0].lower()}{kind.summary[1:]}"
+    return kind.hazard_summary or prevented
+
+
+def _format_bytes(finding: Finding) -> list[str]:
+    if not finding.address:
+        return []
+    kind, place = KINDS[finding.kind], finding.location or finding.variable
+    lines = [f"{counted(finding.length, 'byte')} at {finding.address}" + f": {place}" * bool(place)]
     width = max(len(kind.got), len(kind.expected))
     for label, value in ((kind.got, finding.got), (kind.expected, finding.expected)):
         if value is not None:
             lines.append(f"  {label:{width}}  {bytes.fromhex(value).hex(' ')}")
+    return lines
+
+
+def format_finding(
+    finding: Finding, followers: Sequence[Finding] = (), closing: Sequence[str] = ()
+) -> str:
+    lines = [RULE, f"BUG: {headline(finding)}", "", *textwrap.wrap(_summary(finding), len(RULE))]
+    lines += [*_format_bytes(finding), *explain(finding)]
     for site in _in_time_order(finding.sites):
         lines += ["", *format_site(site)]
     lines += ["", *textwrap.wrap(f"Likely missing: {finding.likely_missing}.", len(RULE))]
-    return "\n".join([*lines, f"Seen {counted(finding.count, 'time')} at this site.", RULE])
+    lines.append(f"Seen {counted(finding.count, 'time')} at this site.")
+    if followers:
+        lines.append(f"{counted(len(followers), 'more finding')} may follow from it:")
+        lines += [f"  {_one_line(each)}" for each in _one_of_each_kind_first(followers)]
+    return "\n".join([*lines, *closing, RULE])
 
 
-def format_findings(findings: Sequence[Finding]) -> str:
-    """New corruption comes first, then new hazards, then what is known."""
-    ordered = sorted(findings, key=lambda each: (each.known, each.severity == HAZARD))
-    reports, brief = [], []
+def _one_of_each_kind_first(followers: Sequence[Finding]) -> list[Finding]:
+    """The instructions of one source line share an entry."""
+    by_line: dict[str, Finding] = {}
+    for finding in followers:
+        line = _one_line(replace(finding, count=0))
+        earlier = by_line[line].count if line in by_line else 0
+        by_line[line] = replace(finding, count=earlier + finding.count)
+    often = sorted(by_line.values(), key=lambda each: (each.severity == HAZARD, -each.count))
+    firsts = {each.kind: id(each) for each in reversed(often)}
+    return sorted(often, key=lambda each: id(each) not in firsts.values())[:_FOLLOWERS_SHOWN]
+
+
+def format_findings(
+    findings: Sequence[Finding], closing: Callable[[Finding], Sequence[str]] = lambda _: ()
+) -> str:
+    """New corruption and its causes come first, then new hazards, then what is known."""
+    leaders = {site_key(each): each for each in reversed(findings) if not each.follows}
+    families: dict[int, list[Finding]] = {}
+    for finding in findings:
+        leader = leaders.get(finding.cause, finding)
+        family = families.setdefault(id(leader), [leader])
+        family += [finding] * (finding is not leader)
+    reports: list[str] = []
+    brief: list[str] = []
     shown: list[tuple[str, str]] = []
-    for finding in ordered:
-        sort = (finding.kind, finding.severity)
-        if not finding.known and shown.count(sort) < _FULL_REPORTS:
+    for leader, *followers in sorted(families.values(), key=_urgency):
+        sort = (leader.kind, leader.severity)
+        if not leader.known and shown.count(sort) < _FULL_REPORTS:
             shown.append(sort)
-            reports.append(format_finding(finding))
+            reports.append(format_finding(leader, followers, closing(leader)))
         else:
-            brief.append(_one_line(finding))
+            brief += map(_one_line, (leader, *followers))
     return "\n".join(reports + brief)
+
+
+def _urgency(family: Sequence[Finding]) -> tuple[bool, bool]:
+    return family[0].known, all(each.severity == HAZARD for each in family)
 
 
 def _one_line(finding: Finding) -> str:

@@ -1,18 +1,19 @@
 # SPDX-License-Identifier: MIT
-"""Sets faults off. The switch model times its own; the others strike at a pause."""
+"""Sets faults off. The switch model times its own; the others start at a pause."""
 
 import copy
 import math
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import chain, repeat
 
+from ...base.errors import InputError
 from ...base.units import MILLISECOND, SECOND
 from ...emulator import protocol
-from ...spec.faults import POWER_CUT, RESETS, UART_STUCK, WARM_RESET, Fault
+from ...spec.faults import NO_MEMORY, POWER_CUT, RESETS, UART_STUCK, WARM_RESET, Fault
 from ...spec.parameters import Value
 from ...testbed.testbed import Testbed, Watcher
-from . import power
+from . import allocations, power
 
 # 64 bytes with preamble and gap, in each direction at once.
 _SHORTEST_NS_PER_FRAME = 84 * 80 // 2
@@ -60,20 +61,35 @@ class InjectorState:
     # The power cut that the flash has been told of, and how many came before it.
     cutting: int | None = None
     cuts: int = 0
+    # In the order in which the checker was told of them.
+    in_allocator: list[int] = field(default_factory=list)
 
 
 class Injector(Watcher):
     """A fault with `at` counts from power-on, any other from `arm`."""
 
-    def __init__(self, testbed: Testbed, faults: Sequence[Fault]) -> None:
+    def __init__(
+        self,
+        testbed: Testbed,
+        faults: Sequence[Fault],
+        why_allocations_cannot_fail: Callable[[], str | None],
+    ) -> None:
+        self._why_allocations_cannot_fail = why_allocations_cannot_fail
+        for fault in faults:
+            self._require_possible(fault)
         self._testbed = testbed
         self._machine = testbed.board.machine
         self._results = [FaultResult(fault.kind, fault.settings) for fault in faults]
         self._unarmed = list(self._results)
         self._in_switch: list[FaultResult] = []
+        self._in_allocator: list[FaultResult] = []
         self._waiting: list[_Waiting] = []
         self._cutting: FaultResult | None = None
         self._cuts = 0
+
+    def _require_possible(self, fault: Fault) -> None:
+        if fault.kind == NO_MEMORY and (reason := self._why_allocations_cannot_fail()):
+            raise InputError(f"the fault {NO_MEMORY} {reason}")
 
     def save(self) -> InjectorState:
         place = {id(result): index for index, result in enumerate(self._results)}
@@ -84,6 +100,7 @@ class Injector(Watcher):
             [(place[id(each.result)], each.due_ns, each.last_frame) for each in self._waiting],
             place[id(self._cutting)] if self._cutting else None,
             self._cuts,
+            [place[id(result)] for result in self._in_allocator],
         )
 
     def restore(self, state: InjectorState) -> None:
@@ -93,6 +110,7 @@ class Injector(Watcher):
         self._waiting = [_Waiting(results[index], due, last) for index, due, last in state.waiting]
         self._cutting = None if state.cutting is None else results[state.cutting]
         self._cuts = state.cuts
+        self._in_allocator = [results[index] for index in state.in_allocator]
 
     def power_on(self) -> None:
         for result in list(self._unarmed):
@@ -106,6 +124,7 @@ class Injector(Watcher):
 
     def add(self, fault: Fault) -> None:
         """One more, which counts from now."""
+        self._require_possible(fault)
         self._results.append(FaultResult(fault.kind, fault.settings))
         self._arm(self._results[-1])
 
@@ -128,7 +147,7 @@ class Injector(Watcher):
     def _arm(self, result: FaultResult) -> None:
         self._unarmed = [each for each in self._unarmed if each is not result]
         settings = dict(result.settings)
-        if result.kind in (UART_STUCK, POWER_CUT, *RESETS):
+        if result.kind in (NO_MEMORY, UART_STUCK, POWER_CUT, *RESETS):
             due_ns = settings.get("at_ns", self._testbed.now + int(settings.get("after_ns", 0)))
             waiting = _Waiting(result, int(due_ns))
             if "frame" in settings:
@@ -172,6 +191,11 @@ class Injector(Watcher):
             self._cutting = result
             power.start_cut(self._machine, result.settings)
             return
+        if result.kind == NO_MEMORY:
+            allocations.start_failing(self._machine, result.settings)
+            self._in_allocator.append(result)
+            result.started_seconds = self._testbed.now / SECOND
+            return
         if result.kind == UART_STUCK:
             uart = result.settings.get("uart", _STUCK_UART)
             self._machine.request(protocol.StickUart(int(uart)))
@@ -205,7 +229,7 @@ class Injector(Watcher):
         return sum(
             _outage_ns(result, result.fired - before)
             for result, before in struck
-            if any(result is each for each in self._in_switch)
+            if any(result is each for each in (*self._in_switch, *self._in_allocator))
             and (result.fired != before or _held_since(result, since_ns))
         )
 
@@ -240,6 +264,10 @@ class Injector(Watcher):
                 started_ns = state.started_ns
                 result.started_seconds = None if started_ns is None else started_ns / SECOND
                 result.fired = state.fired
+        if self._in_allocator:
+            counts = self._machine.request(protocol.GetFailedAllocations()).counts
+            for result, count in zip(self._in_allocator, counts, strict=False):
+                result.fired = count
         return self._results
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from ...base.units import MILLISECOND, SECOND
 from ...emulator.machine import Pause
 from ...images.symbols import Symbols
-from ...spec.faults import UART_STUCK
+from ...spec.faults import NO_MEMORY, UART_STUCK
 from ...testbed.testbed import Testbed, Watcher
 from ..faults.injector import Injector
 from . import evidence
@@ -29,7 +29,7 @@ _SAMPLE_GAP_NS = 100_003
 # For a kernel that says nothing.
 _TX_PATIENCE = 5 * SECOND
 _TX_FAULTS = ("tx-stall", "link-down")
-_SWITCH_STORM_FAULTS = ("mbuf-ahead", "rx-length")
+_SWITCH_STORM_FAULTS = ("mbuf-ahead", "rx-length", NO_MEMORY)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -42,7 +42,7 @@ class FindingWatch:
         found = {
             (each.kind, each.severity, *(site.cycle for site in each.sites)): each
             for each in self.all()
-            if each.address in places and not each.known
+            if (each.address or format_address(0)) in places and not each.known
         }
         new = [finding for key, finding in found.items() if key not in self._reported]
         self._reported.update(found)

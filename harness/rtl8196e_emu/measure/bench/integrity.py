@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 """A short pass after a measurement, in which the receiving programs know every byte."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...base.units import SECOND
 from ...checks.faults.injector import Injector
@@ -20,6 +21,15 @@ _PATIENCE = 4 * SECOND
 _PURPOSE = "check the data"
 # The workload's own protocol and directions go round a driver's rings twice, or more.
 _OWN_BYTES, _OTHER_BYTES = 1 << 19, 1 << 16
+
+
+class Sizes(NamedTuple):
+    """The bytes to send, with directions as the board sees them."""
+
+    tcp_tx: int = 0
+    tcp_rx: int = 0
+    udp_tx: int = 0
+    udp_rx: int = 0
 
 
 @dataclass(frozen=True)
@@ -40,17 +50,31 @@ def check_data(
     options: Traffic,
 ) -> Integrity:
     """Sends in both directions, over TCP and over UDP."""
-    for shell in shells.values():
-        shell.begin(f"type {_PROGRAM} >/dev/null")
-    for shell in [each for each in shells.values() if each.finish(_PURPOSE).exit]:
-        courier.bring_own_program(shell, _PROGRAM)
-
     sizes = [
         _OWN_BYTES if is_udp == workload.is_udp and each in workload.directions else _OTHER_BYTES
         for is_udp in (False, True)
         for each in (Direction.TX, Direction.RX)
     ]
     longest = max(FULL_DATAGRAM, (options.length or 0) * workload.is_udp)
+    return exchange_data(testbed, shells, courier, faults, Sizes(*sizes), longest)
+
+
+def provide_program(shells: Collection[Shell], courier: Courier) -> None:
+    for shell in shells:
+        shell.begin(f"type {_PROGRAM} >/dev/null")
+    for shell in [each for each in shells if each.finish(_PURPOSE).exit]:
+        courier.bring_own_program(shell, courier.bundled_root / "usr/bin" / _PROGRAM)
+
+
+def exchange_data(
+    testbed: Testbed,
+    shells: Mapping[str, Shell],
+    courier: Courier,
+    faults: Injector,
+    sizes: Sizes,
+    longest: int = FULL_DATAGRAM,
+) -> Integrity:
+    provide_program(shells.values(), courier)
     arguments = " ".join(map(str, (longest, *sizes)))
     began_ns, strikes = testbed.now, faults.strikes()
     shells["peer"].begin(f"{_PROGRAM} listen {ADDRESSES['board']} {arguments}")

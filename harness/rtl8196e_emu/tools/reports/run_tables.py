@@ -17,7 +17,13 @@ def findings_table(result: Result) -> Table:
     for finding in result.findings:
         sites = (f"{site.role} {site.symbol or site.pc or ''}".strip() for site in finding.sites)
         severity = finding.severity + (", known" if finding.known else "")
-        cells = [finding.kind, severity, str(finding.count), finding.address, "; ".join(sites)]
+        cells = [
+            finding.kind,
+            severity,
+            str(finding.count),
+            finding.address or "",
+            "; ".join(sites),
+        ]
         rows.append(TableRow(cells))
     return Table(["Finding", "severity", "count", "address", "sites"], rows, [1, 3, 4])
 

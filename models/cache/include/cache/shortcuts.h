@@ -112,7 +112,7 @@ class Shortcuts {
     }
 
     static bool is_guarded(MemorySystem& memory, uint32_t address) {
-        return kChecked && has(memory, address, checker::kGuardsStores | checker::kRingWords);
+        return kChecked && has(memory, address, checker::kGuardsStores | checker::kInRing);
     }
 
     static DataLine* set_of(MemorySystem& memory, uint32_t address) {

@@ -41,6 +41,12 @@ class TranslatedCode {
     /// Has the page translated again, from the same bytes, if any of these was handed out, and says
     /// so. Bit n of `bytes` stands for `address` + n.
     bool retranslate(uint32_t address, uint32_t bytes);
+    void retranslate_all();
+
+    /// Whether the word has ever been handed out. A block ends at a branch, so then it has run.
+    [[nodiscard]] bool was_reached(uint32_t address) const {
+        return address / kWordBytes < reached_.size() && reached_[address / kWordBytes];
+    }
 
   private:
     static constexpr uint32_t kWordBytes = 4;
@@ -52,6 +58,7 @@ class TranslatedCode {
 
     Discard discard_;
     std::vector<std::unique_ptr<Page>> pages_;
+    std::vector<bool> reached_;
 };
 
 }  // namespace rtl8196e

@@ -7,6 +7,10 @@ namespace rtl8196e::checker {
 void Checker::check_load(const RtlOrigin& origin, const Access& access, const DataLine* line) {
     const uint32_t address = line_of(access.address);
     const Party load{line != nullptr ? Role::kLoad : Role::kUncachedLoad, origin};
+    if ((flags(address) & (kOwned | kInRing)) != 0) {
+        const uint8_t* data = line != nullptr ? line->data : in_dram(address);
+        contract_.loaded(load, {access.address, access.size}, data + (access.address - address));
+    }
     if (const auto finding = read_lost(load, address, mask_of(access))) {
         log_.add(*finding);
     }

@@ -15,7 +15,19 @@ Checker::Checker(const MemoryParameters& parameters, Dram dram, CacheArray<DataL
       fetch_line_mask_(~(parameters.icache.line_bytes - 1)),
       shadow_(dram.size, lines.line_bytes()),
       marks_(shadow_),
-      owned_(shadow_, dram.size) {}
+      owned_(shadow_, dram.size),
+      contract_({log_, owned_, shadow_, dram, uint64_t{parameters.cpu_mhz} * 1000}, parameters.seed,
+                [this](uint32_t address) {
+                    std::array<uint8_t, 4> word{};
+                    peek(address, word.data(), word.size());
+                    return read_big_endian(word.data(), word.size());
+                }) {}
+
+void Checker::set_probes(std::vector<Probe> probes) {
+    if (contract_.set_probes(std::move(probes))) {
+        translated_.retranslate_all();
+    }
+}
 
 void Checker::watch(uint64_t address, uint64_t length) {
     if (!dram_.holds(address, length)) {

@@ -26,6 +26,7 @@ void Checker::resetting(const RtlOrigin& origin, bool cold) {
     });
     shadow_.clear_everywhere(kResident | kDirty | kFetched | kInImem);
     shadow_.forget_stores();
+    contract_.reset();
 }
 
 void Checker::discard(const Party& party, uint32_t line, ByteMask bytes) {

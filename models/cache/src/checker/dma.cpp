@@ -5,8 +5,6 @@
 namespace rtl8196e::checker {
 namespace {
 
-constexpr uint8_t kOwnerBit = 1;
-
 bool is_part(const Transfer& transfer, Part part) {
     return transfer.location && transfer.location->part == part;
 }
@@ -32,6 +30,9 @@ void Checker::check_dma(uint64_t cycle, const Transfer& transfer) {
     const bool in_ram = dram_.holds(transfer.address, transfer.length);
     if (!in_ram || transfer.ring_predates_reset) {
         report_stray(dma, transfer, in_ram);
+    }
+    if (in_ram && transfer.location && !transfer.ring_predates_reset) {
+        contract_.dma(dma, *transfer.location, {transfer.address, transfer.length});
     }
     if (in_ram && transfer.written != nullptr) {
         note_dma_write(dma, transfer);

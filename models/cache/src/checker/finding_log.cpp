@@ -48,7 +48,11 @@ FindingLog::Variant FindingLog::variant_of(const Finding& finding) {
 void FindingLog::prepare(Finding& finding) {
     const Party& first = finding.parties[0];
     const Party& blamed = first.is_cpu() && !is_incidental(first) ? first : finding.parties[1];
-    finding.caller = caller_of_ && blamed.is_cpu() ? caller_of_(blamed.origin.stack) : 0;
+    if (blamed.role >= Role::kRewind) {
+        finding.caller = blamed.origin.stack;
+    } else {
+        finding.caller = blamed.is_cpu() ? stacks_.call(blamed.origin.stack).site : 0;
+    }
     finding.last_cycle = cycle_of(finding);
     convict_overdue(finding.last_cycle);
 }

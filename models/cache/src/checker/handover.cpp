@@ -46,10 +46,12 @@ void Checker::watch_ring_words(const std::vector<ByteRange>& ranges) {
         owned_.forget_old_parts();
     }
     running_rings_ = ranges.size();
-    shadow_.clear_everywhere(kRingWords);
+    shadow_.clear_everywhere(kInRing);
     for (const ByteRange& range : ranges) {
-        shadow_.set(range.address, range.length, kRingWords);
+        shadow_.set(range.address, range.length, kInRing);
     }
+    contract_.rings_changed(cpu_);
+    memos_.drop_all();
 }
 
 void Checker::ring_words_written(const RtlOrigin& origin, uint32_t address, uint32_t length) {
@@ -88,10 +90,17 @@ void Checker::handed_over(const Slot& slot, const std::vector<OwnedRange>& range
             }
         });
     }
+    contract_.handed_over(slot, ranges, cpu_);
 }
 
-void Checker::given_back(const Slot& slot, Return /*reason*/) {
+void Checker::given_back(const Slot& slot, Return reason) {
+    contract_.given_back(slot, reason);
     owned_.give_back(slot);
+}
+
+void Checker::kicked() {
+    kick_cycle_ = cpu_.cycle;
+    contract_.kicked(cpu_);
 }
 
 Party Checker::handover_of(const std::optional<Location>& location) const {

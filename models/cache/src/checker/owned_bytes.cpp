@@ -4,19 +4,12 @@
 #include <algorithm>
 
 namespace rtl8196e::checker {
-namespace {
-
-bool overlaps(const ByteRange& bytes, uint32_t address, uint32_t length) {
-    return bytes.address < address + length && address < bytes.address + bytes.length;
-}
-
-}  // namespace
 
 OwnedBytes::OwnedBytes(Shadow& shadow, uint32_t dram_bytes)
     : shadow_(shadow), dram_bytes_(dram_bytes) {}
 
 OwnedBytes::Entry& OwnedBytes::entry(const Slot& slot) {
-    std::vector<Entry>& ring = rings_[static_cast<unsigned>(slot.ring) + slot.queue];
+    std::vector<Entry>& ring = rings_[ring_number(slot)];
     if (slot.index >= ring.size()) {
         ring.resize(slot.index + 1);
     }
@@ -79,7 +72,7 @@ void OwnedBytes::give_back(const Slot& slot) {
 }
 
 Party OwnedBytes::handover(const Slot& slot) const {
-    const std::vector<Entry>& ring = rings_[static_cast<unsigned>(slot.ring) + slot.queue];
+    const std::vector<Entry>& ring = rings_[ring_number(slot)];
     return slot.index < ring.size() ? ring[slot.index].handover : Party{};
 }
 
@@ -87,7 +80,7 @@ std::optional<Location> OwnedBytes::find_beside(uint32_t address, const Location
     const Slot& slot = neighbour.slot;
     if (neighbour.part == Part::kRingWord) {
         const uint32_t index = slot.index + address / 4 - neighbour.part_address / 4;
-        if (index < rings_[static_cast<unsigned>(slot.ring) + slot.queue].size()) {
+        if (index < rings_[ring_number(slot)].size()) {
             return Location{{slot.ring, slot.queue, index}, neighbour.part, address & ~3U};
         }
     }
@@ -113,6 +106,29 @@ const OwnedBytes::Range* OwnedBytes::find(uint32_t address, uint32_t length) con
         }
     }
     return nullptr;
+}
+
+std::vector<OwnedBytes::Range> OwnedBytes::overlapping(const ByteRange& bytes) const {
+    std::vector<Range> found;
+    const uint64_t end = std::min<uint64_t>(uint64_t{bytes.address} + bytes.length, dram_bytes_);
+    for (uint32_t bucket = bytes.address / kBucketBytes; uint64_t{bucket} * kBucketBytes < end;
+         ++bucket) {
+        for (const Range& range : buckets_[bucket % kBuckets]) {
+            const bool is_first =
+                std::max(range.bytes.address, bytes.address) / kBucketBytes == bucket;
+            if (is_first && overlaps(range.bytes, bytes.address, bytes.length)) {
+                found.push_back(range);
+            }
+        }
+    }
+    return found;
+}
+
+std::optional<uint32_t> OwnedBytes::first_owned(uint32_t ring) const {
+    const std::vector<Entry>& entries = rings_[ring];
+    const auto found = std::find_if(entries.begin(), entries.end(),
+                                    [](const Entry& entry) { return bool{entry.handover}; });
+    return found != entries.end() ? std::optional<uint32_t>(found - entries.begin()) : std::nullopt;
 }
 
 }  // namespace rtl8196e::checker

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <stdexcept>
 
+#include "archive/archive.h"
 #include "archive/hex.h"
 
 namespace rtl8196e::checker {
@@ -49,6 +50,9 @@ json describe(const Finding& finding) {
     what["got"] = describe(finding.got, finding.length);
     what["expected"] = describe(finding.expected, finding.length);
     what["location"] = describe(finding.location, finding.address);
+    for (const auto& [detail, value] : finding.details) {
+        what["details"][name_in(kDetailNames, detail)] = value;
+    }
     for (const Party& party : finding.parties) {
         if (party.role == Role::kNobody) {
             continue;
@@ -122,7 +126,66 @@ uint64_t whole_number(const json& request, const std::string& key) {
     return request[key];
 }
 
+std::vector<Probe> probes_of(const json& request) {
+    std::vector<Probe> probes;
+    Archive::for_restoring(request.dump().c_str()).list("probes", probes, KernelCalls::kMaxProbes);
+    return probes;
+}
+
+MemoryFaults::Fault memory_fault_of(const json& request) {
+    MemoryFaults::Fault fault;
+    const auto read = [&](const std::string& key, auto& field, uint64_t most) {
+        const uint64_t value = request.contains(key) ? whole_number(request, key) : field;
+        if (value > most) {
+            throw std::invalid_argument(key + " must be " + std::to_string(most) + " at most");
+        }
+        field = value;
+    };
+    read("end_cycle", fault.end_cycle, UINT64_MAX);
+    read("count", fault.count, UINT64_MAX);
+    read("chance_ppm", fault.chance_ppm, MemoryFaults::kCertain);
+    read("nth", fault.nth, UINT32_MAX);
+    return fault;
+}
+
+json describe_reached(const TranslatedCode& code, const json& request) {
+    constexpr uint64_t kMaxBytes = uint64_t{1} << 27;
+    const uint64_t first = whole_number(request, "address");
+    const uint64_t length = whole_number(request, "length");
+    if (first > kMaxBytes || length > kMaxBytes - first) {
+        throw std::invalid_argument("the range lies outside DRAM");
+    }
+    json list = json::array();
+    for (uint64_t address = first & ~uint64_t{3}; address < first + length; address += 4) {
+        if (code.was_reached(address)) {
+            list.push_back(address);
+        }
+    }
+    return list;
+}
+
+json reply_to(Checker& checker, const json& what, const json& request) {
+    json reply = json::object();
+    if (what == "watch") {
+        checker.watch(whole_number(request, "address"), whole_number(request, "length"));
+    } else if (what == "probes") {
+        checker.set_probes(probes_of(request));
+    } else if (what == "fail-allocations") {
+        checker.contract().faults().add(memory_fault_of(request));
+    } else if (what == "failed-allocations") {
+        json& counts = reply["counts"] = json::array();
+        for (const MemoryFaults::Fault& fault : checker.contract().faults().faults()) {
+            counts.push_back(fault.fired);
+        }
+    } else {
+        reply["reached"] = describe_reached(checker.translated(), request);
+    }
+    return reply;
+}
+
 json reply_to(Checker* checker, const json& request) {
+    constexpr std::array kNeedingChecker{"watch", "probes", "fail-allocations",
+                                         "failed-allocations", "reached"};
     json reply = json::object();
     const json what = request.value("what", json());
     if (what == "findings") {
@@ -131,12 +194,15 @@ json reply_to(Checker* checker, const json& request) {
     } else if (what == "writers") {
         reply["watches"] =
             checker != nullptr ? describe_watches(checker->writers()) : json::array();
-    } else if (what != "watch") {
-        throw std::invalid_argument("what must be findings, watch or writers");
+    } else if (std::find(kNeedingChecker.begin(), kNeedingChecker.end(), what) ==
+               kNeedingChecker.end()) {
+        throw std::invalid_argument(
+            "what must be findings, writers, watch, probes, fail-allocations, failed-allocations "
+            "or reached");
     } else if (checker == nullptr) {
-        throw std::invalid_argument("watching an address needs the coherency checker");
+        throw std::invalid_argument(what.get<std::string>() + " needs the coherency checker");
     } else {
-        checker->watch(whole_number(request, "address"), whole_number(request, "length"));
+        reply = reply_to(*checker, what, request);
     }
     return reply;
 }

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 // The checker's saved state.
-#include "archive/archive.h"
+#include "cache/checker/state.h"
+
 #include "cache/checker/checker.h"
 
 namespace rtl8196e::checker {
@@ -10,16 +11,11 @@ constexpr std::array kRingNames{name(Ring::kRxPkthdr), name(Ring::kRxMbuf), name
 constexpr std::array kPartNames{name(Part::kRingWord), name(Part::kPkthdr), name(Part::kMbuf),
                                 name(Part::kBuffer)};
 
-void transfer_origin(Archive& archive, RtlOrigin& origin) {
-    archive("cycle", origin.cycle);
-    archive("pc", origin.pc);
-    archive("stack", origin.stack);
-}
-
 void transfer_location(Archive& archive, Location& location) {
     archive.choice("ring", location.slot.ring, kRingNames);
     archive("queue", location.slot.queue);
-    archive.require(location.slot.queue < 4, "names no ring");
+    archive.require(location.slot.queue < (location.slot.ring == Ring::kTx ? 4 : 1),
+                    "names no ring");
     archive("slot", location.slot.index);
     archive.choice("part", location.part, kPartNames);
     archive("part_address", location.part_address);
@@ -33,21 +29,9 @@ void transfer_any_location(Archive& archive, std::optional<Location>& location,
     }
 }
 
-void transfer_any_number(Archive& archive, const char* name, std::optional<uint32_t>& number) {
-    if (archive.has(name, number.has_value())) {
-        archive(name, number ? *number : number.emplace());
-    }
-}
-
 void transfer_any_bytes(Archive& archive, const char* name, std::optional<Bytes>& bytes) {
     if (archive.has(name, bytes.has_value())) {
         archive.bytes(name, (bytes ? *bytes : bytes.emplace()).data(), sizeof(Bytes));
-    }
-}
-
-void transfer_any_party(Archive& archive, const char* name, Party& party) {
-    if (archive.has(name, party.role != Role::kNobody)) {
-        archive(name, party);
     }
 }
 
@@ -71,8 +55,6 @@ void transfer_stamps(Archive& archive, Items& items, StampOf stamp_of) {
 }
 
 }  // namespace
-
-// Archive finds these two beside their types.
 
 void transfer(Archive& archive, Party& party) {
     archive.choice("role", party.role, kRoleNames);
@@ -98,6 +80,13 @@ void transfer(Archive& archive, Finding& finding) {
     }
     archive("count", finding.count);
     archive("last_cycle", finding.last_cycle);
+    if (archive.has("details", !finding.details.empty())) {
+        archive.list("details", finding.details, kDetailNames.size(),
+                     [](Archive& one, auto& detail) {
+                         one.choice("name", detail.first, kDetailNames);
+                         one("value", detail.second);
+                     });
+    }
 }
 
 void FindingLog::transfer(Archive& archive) {
@@ -213,6 +202,7 @@ void OwnedBytes::transfer(Archive& archive) {
     const auto transfer_range = [&](Archive& one, Range& range) {
         transfer_bytes(one, range.bytes);
         transfer_location(one, range.location);
+        one.require(range.location.slot.index < kMaxSlots, "names no slot");
     };
     archive.each("rings", rings_, [&](Archive& ring, std::vector<Entry>& entries) {
         ring.list("slots", entries, SIZE_MAX, [&](Archive& one, Entry& entry) {
@@ -264,6 +254,9 @@ void Checker::transfer(Archive& archive) {
     archive("owned", owned_);
     archive("log", log_);
     archive("writers", writers_);
+    if (archive.has("contract", true)) {
+        archive("contract", contract_);
+    }
 }
 
 }  // namespace rtl8196e::checker

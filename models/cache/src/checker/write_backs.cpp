@@ -40,6 +40,7 @@ void Checker::operating_on_all(const RtlOrigin& origin, unsigned operation) {
     } else {
         discard_all({Role::kInvalidate, origin});
     }
+    contract_.lifetimes().all_flushed(origin.cycle);
     const bool invalidates = (operation & RTL_INVALIDATE) != 0;
     shadow_.clear_everywhere(invalidates ? kResident | kDirty : kDirty);
     if (invalidates) {

@@ -4,6 +4,7 @@
 // What a coherency checker can learn from the switch. Neither needs the other's headers.
 // Addresses are physical.
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,19 @@ struct Slot {
         return ring == other.ring && queue == other.queue && index == other.index;
     }
 };
+
+/// The two RX rings, and then the four TX rings.
+constexpr uint32_t kRingCount = 6;
+
+constexpr uint32_t ring_number(const Slot& slot) {
+    return static_cast<uint32_t>(slot.ring) + slot.queue;
+}
+
+constexpr Slot slot_of(uint32_t ring, uint32_t index) {
+    constexpr auto kFirstTx = static_cast<uint32_t>(Ring::kTx);
+    return ring >= kFirstTx ? Slot{Ring::kTx, static_cast<uint8_t>(ring - kFirstTx), index}
+                            : Slot{static_cast<Ring>(ring), 0, index};
+}
 
 constexpr const char* name(Ring ring) {
     constexpr const char* kNames[] = {"rx-pkthdr", "rx-mbuf", "tx"};
@@ -88,8 +102,33 @@ enum class Return : uint8_t {
     kRingStopped,  ///< The engine was stopped or reset, or the ring was moved.
 };
 
+/// The CPU port at an instant.
+struct PortView {
+    struct RingView {
+        uint32_t address;
+        uint32_t slots;  ///< Up to its first wrap bit; 0 unless the engine runs on it.
+        bool wraps;      ///< Whether there is such a bit.
+        uint32_t position;
+    };
+
+    uint32_t control;
+    uint32_t interrupt_mask;
+    uint32_t interrupt_status;
+    bool is_ready;
+    bool has_link;
+    std::array<RingView, kRingCount> rings;
+};
+
+/// What an access of the CPU to a register means to the rings.
+enum class PortAccess : uint8_t {
+    kControl,        ///< A write that may start, stop or rewind a ring.
+    kMask,           ///< A write to the interrupt mask.
+    kRxAcknowledge,  ///< A write that clears the event of a received frame.
+    kRxPosition,     ///< A read of the receiver's position.
+};
+
 /// Is told who owns what. Rings that predate the CPU's last reset count as stopped.
-/// No method may call the switch or its tracker.
+/// No method may call the switch, or its tracker for more than a view.
 class OwnershipObserver {
   public:
     virtual ~OwnershipObserver() = default;
@@ -105,6 +144,8 @@ class OwnershipObserver {
     virtual void given_back(const Slot& slot, Return reason) = 0;
     /// The CPU has told the TX engine to look at its rings.
     virtual void kicked() {}
+    /// Comes when the access has had its effect.
+    virtual void port_accessed(PortAccess /*access*/) {}
     /// Comes just before the slot is given back. `frame` is the bytes of `sources`, in order; the
     /// zeros with which the switch itself pads are not part of it.
     virtual void frame_sent(const Slot& slot, const uint8_t* frame, uint32_t length,
@@ -118,6 +159,7 @@ class OwnershipTracker {
     /// Call once a store or write-back of the CPU has changed DRAM in a watched range; the range
     /// given may be wider. The observer is called before this returns.
     virtual void ring_words_written(uint32_t address, uint32_t length) = 0;
+    [[nodiscard]] virtual PortView view() const = 0;
 };
 
 }  // namespace rtl8196e

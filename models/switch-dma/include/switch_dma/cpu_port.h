@@ -42,13 +42,7 @@ constexpr RingId kRxMbufRing = 1;
 constexpr RingId kFirstTxRing = 2;
 constexpr uint32_t kTxRings = 4;
 constexpr uint32_t kRings = kFirstTxRing + kTxRings;
-
-constexpr Slot slot_of(RingId ring, uint32_t index) {
-    if (ring >= kFirstTxRing) {
-        return {Ring::kTx, static_cast<uint8_t>(ring - kFirstTxRing), index};
-    }
-    return {ring == kRxPkthdrRing ? Ring::kRxPkthdr : Ring::kRxMbuf, 0, index};
-}
+static_assert(kRings == kRingCount);
 
 struct RingState {
     uint32_t base;   ///< As the driver wrote it; 0 if the ring is not set up.

@@ -9,6 +9,7 @@
 #include "switch_dma/cpu_port.h"
 #include "switch_dma/dma_bus.h"
 #include "switch_dma/parameters.h"
+#include "switch_dma/phys.h"
 
 namespace rtl8196e::switch_dma {
 
@@ -25,11 +26,12 @@ class RingTracker : public OwnershipTracker {
         std::vector<uint32_t> handed;
     };
 
-    RingTracker(const Parameters& parameters, const CpuPort& port, DmaBus& bus)
-        : parameters_(parameters), port_(port), bus_(bus) {}
+    RingTracker(const Parameters& parameters, const CpuPort& port, const Phys& phys, DmaBus& bus)
+        : parameters_(parameters), port_(port), phys_(phys), bus_(bus) {}
 
     void set_observer(OwnershipObserver* observer);
     void ring_words_written(uint32_t address, uint32_t length) override;
+    [[nodiscard]] PortView view() const override;
 
     /// One entry for each ring, or none if there is no observer.
     [[nodiscard]] std::vector<Tracked> state() const;
@@ -56,6 +58,12 @@ class RingTracker : public OwnershipTracker {
         }
     }
 
+    void accessed(PortAccess access) {
+        if (observer_ != nullptr) {
+            observer_->port_accessed(access);
+        }
+    }
+
     void frame_sent(RingId ring, uint32_t index, const Frame& frame, const TxRequest& request) {
         if (observer_ != nullptr) {
             observer_->frame_sent(
@@ -77,6 +85,7 @@ class RingTracker : public OwnershipTracker {
 
     const Parameters& parameters_;
     const CpuPort& port_;
+    const Phys& phys_;
     DmaBus& bus_;
     OwnershipObserver* observer_ = nullptr;
     std::array<Tracked, kRings> rings_;

@@ -42,6 +42,14 @@ static void write_cctl(CPURlxState *env, uint64_t site, uint32_t value)
     charge_stall(env, site, &origin);
 }
 
+static void write_entry_hi(CPURlxState *env, uint64_t site, uint32_t value)
+{
+    RtlOrigin origin = site_origin(env, site);
+
+    rlx_set_entry_hi(env, value);
+    rtl_check_entry_hi(&origin, env->entry_hi);
+}
+
 void HELPER(mtc0)(CPURlxState *env, uint64_t site, uint32_t reg, uint32_t value)
 {
     switch (reg) {
@@ -52,7 +60,7 @@ void HELPER(mtc0)(CPURlxState *env, uint64_t site, uint32_t reg, uint32_t value)
         env->context = (env->context & ~CONTEXT_BASE) | (value & CONTEXT_BASE);
         break;
     case CP0_ENTRY_HI:
-        rlx_set_entry_hi(env, value);
+        write_entry_hi(env, site, value);
         break;
     case CP0_CAUSE:
         env->cause = (env->cause & ~CAUSE_SOFTWARE) | (value & CAUSE_SOFTWARE);

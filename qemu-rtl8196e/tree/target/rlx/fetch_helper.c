@@ -77,6 +77,7 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
     }
     if (is_mapped(address)) {
         rlx_note_code_page(env, address);
+        rlx_note_tlb_use(env, make_site(address, 0, 0), address, &mapping);
     }
     tlb_set_page(cs, address & TARGET_PAGE_MASK,
                  rlx_is_cached_code(RLX_CPU(cs), &mapping)

@@ -33,7 +33,7 @@ DEF_HELPER_FLAGS_1(rfe, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_1(sleep, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_1(tlbp, TCG_CALL_NO_RWG, void, env)
 DEF_HELPER_FLAGS_1(tlbr, TCG_CALL_NO_RWG, void, env)
-DEF_HELPER_FLAGS_1(tlbwi, TCG_CALL_NO_RWG, void, env)
+DEF_HELPER_FLAGS_2(tlbwi, TCG_CALL_NO_RWG, void, env, i64)
 DEF_HELPER_FLAGS_2(tlbwr, TCG_CALL_NO_WG, void, env, i64)
 
 DEF_HELPER_FLAGS_2(load_delay, TCG_CALL_NO_RWG, void, env, i64)
@@ -42,6 +42,7 @@ DEF_HELPER_FLAGS_5(unknown_register, TCG_CALL_NO_RWG, void, env, i64, i32, i32,
 DEF_HELPER_2(debug_instruction, void, env, i64)
 DEF_HELPER_5(debug_access, void, env, i64, i32, i32, i32)
 
+DEF_HELPER_2(probe, void, env, i64)
 DEF_HELPER_FLAGS_2(trace_call, TCG_CALL_NO_WG, void, env, i32)
 DEF_HELPER_FLAGS_2(trace_return, TCG_CALL_NO_WG, void, env, i32)
 DEF_HELPER_FLAGS_1(trace_exception_return, TCG_CALL_NO_WG, void, env)

@@ -189,6 +189,8 @@ void rlx_tlb_reset(CPURlxState *env);
 void rlx_set_entry_hi(CPURlxState *env, uint32_t value);
 uint32_t rlx_random_index(uint64_t cycle);
 void rlx_note_code_page(CPURlxState *env, uint32_t address);
+void rlx_note_tlb_use(CPURlxState *env, uint64_t site, uint32_t address,
+                      const RlxMapping *mapping);
 
 /* Has no effect that the guest can see. */
 static inline RlxFault rlx_map(CPURlxState *env, uint32_t address, bool store,

@@ -18,6 +18,9 @@ map_or_fault(CPURlxState *env, uint64_t site, uint32_t address, bool store)
     if (unlikely(fault)) {
         rlx_raise_fault(env, site, fault, address, store);
     }
+    if (is_mapped(address)) {
+        rlx_note_tlb_use(env, site, address, &mapping);
+    }
     return mapping;
 }
 
@@ -35,6 +38,7 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
     address &= ~3;
     rtl_memory_wait_for_device(&origin, cpu->board->is_flash(address));
     charge_stall(env, site, &origin);
+    rtl_check_time(origin.cycle, env->idle_cycles);
 
     /* The board reads the time, and may pause and report where we are. */
     env->under_way = site_before(site);
@@ -102,6 +106,11 @@ static void require_aligned(CPURlxState *env, uint64_t site, uint32_t address,
                             unsigned size, bool is_store)
 {
     if (unlikely(address & (size - 1))) {
+        if (!(env->status & STATUS_KUC)) {
+            RtlOrigin origin = site_origin(env, site);
+
+            rtl_check_alignment_trap(&origin, address, size, is_store);
+        }
         rlx_raise_fault(env, site, RLX_FAULT_ADDRESS, address, is_store);
     }
 }

@@ -65,6 +65,14 @@ RlxFault rlx_map_through_tlb(CPURlxState *env, uint32_t address, bool store,
     return RLX_FAULT_NONE;
 }
 
+void rlx_note_tlb_use(CPURlxState *env, uint64_t site, uint32_t address,
+                      const RlxMapping *mapping)
+{
+    RtlOrigin origin = site_origin(env, site);
+
+    rtl_check_tlb_use(&origin, find_entry(env, address), mapping->address);
+}
+
 /* QEMU's own TLB serves fetches only, so few entries ever need it flushed. */
 void rlx_note_code_page(CPURlxState *env, uint32_t address)
 {
@@ -90,8 +98,9 @@ static void forget_entry(CPURlxState *env, unsigned entry)
     }
 }
 
-static void write_entry(CPURlxState *env, unsigned entry)
+static void write_entry(CPURlxState *env, uint64_t site, unsigned entry)
 {
+    RtlOrigin origin = site_origin(env, site);
     unsigned shadowed = find_entry(env, env->entry_hi);
 
     if (shadowed != NO_ENTRY && shadowed > entry) {
@@ -101,6 +110,7 @@ static void write_entry(CPURlxState *env, unsigned entry)
     env->tlb_hi[entry] = env->entry_hi;
     env->tlb_lo[entry] = env->entry_lo;
     *hint_for(env, env->entry_hi) = 0;
+    rtl_check_tlb_write(&origin, entry, env->entry_hi, env->entry_lo);
 }
 
 void rlx_set_entry_hi(CPURlxState *env, uint32_t value)
@@ -160,12 +170,12 @@ void HELPER(tlbr)(CPURlxState *env)
     env->entry_lo = env->tlb_lo[indexed_entry(env)];
 }
 
-void HELPER(tlbwi)(CPURlxState *env)
+void HELPER(tlbwi)(CPURlxState *env, uint64_t site)
 {
-    write_entry(env, indexed_entry(env));
+    write_entry(env, site, indexed_entry(env));
 }
 
 void HELPER(tlbwr)(CPURlxState *env, uint64_t site)
 {
-    write_entry(env, rlx_random_index(site_origin(env, site).cycle));
+    write_entry(env, site, rlx_random_index(site_origin(env, site).cycle));
 }

@@ -27,7 +27,20 @@ void HELPER(trace_return)(CPURlxState *env, uint32_t pc)
 
     env->stack = pc & PC_MIPS16
                  ? rtl_trace_jump(env->stack, env->branch_target, sp)
-                 : rtl_trace_return(env->branch_target, sp);
+                 : rtl_trace_return(env->branch_target, env->gpr);
+}
+
+/* A function that the checker follows begins. A fault may make it fail. */
+void HELPER(probe)(CPURlxState *env, uint64_t site)
+{
+    RtlOrigin origin = site_origin(env, site);
+    int64_t failure = rtl_check_call(&origin, env->gpr);
+
+    if (failure >= 0) {
+        env->gpr[RLX_REG_V0] = failure;
+        env->stack = rtl_trace_return(env->gpr[RLX_REG_RA], env->gpr);
+        rlx_resume_elsewhere(env, site, env->gpr[RLX_REG_RA]);
+    }
 }
 
 void HELPER(trace_exception_return)(CPURlxState *env)

@@ -200,13 +200,17 @@ static bool trans_mtc3(DisasContext *ctx, arg_r *a)
     return true;
 }
 
-static bool trans_tlbwr(DisasContext *ctx, arg_tlbwr *a)
+static bool gen_tlb_write(DisasContext *ctx, const void *no_arguments,
+                          void (*gen)(TCGv_env, TCGv_i64))
 {
     gen_require_coprocessor(ctx, 0);
-    gen_helper_tlbwr(tcg_env, current_site(ctx));
+    gen(tcg_env, current_site(ctx));
     note_tlb_change(ctx);
     return true;
 }
+
+TRANS(tlbwi, gen_tlb_write, gen_helper_tlbwi)
+TRANS(tlbwr, gen_tlb_write, gen_helper_tlbwr)
 
 static bool gen_tlb_operation(DisasContext *ctx, const void *no_arguments,
                               GenOperation *gen)
@@ -219,7 +223,6 @@ static bool gen_tlb_operation(DisasContext *ctx, const void *no_arguments,
 
 TRANS(tlbp, gen_tlb_operation, gen_helper_tlbp)
 TRANS(tlbr, gen_tlb_operation, gen_helper_tlbr)
-TRANS(tlbwi, gen_tlb_operation, gen_helper_tlbwi)
 
 /* A check point follows. */
 static bool gen_state_change(DisasContext *ctx, GenOperation *gen)

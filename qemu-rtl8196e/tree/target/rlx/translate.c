@@ -320,6 +320,9 @@ static void rlx_tr_translate_insn(DisasContextBase *db, CPUState *cs)
     if (ctx->pc & PC_MIPS16) {
         translate_mips16(ctx, ctx->pc & 2 ? insn : insn >> 16);
     } else {
+        if (!ctx->user && !ctx->leaves && rtl_check_is_probed(ctx->pc, insn)) {
+            gen_helper_probe(tcg_env, current_site(ctx));
+        }
         gen_check_load_delay(ctx, insn);
         if (!decode(ctx, insn)) {
             gen_undecoded(ctx, insn);

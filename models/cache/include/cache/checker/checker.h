@@ -14,6 +14,7 @@
 #include "cache/checker/owned_bytes.h"
 #include "cache/checker/shadow.h"
 #include "cache/checker/writer_log.h"
+#include "cache/contract/contract.h"
 #include "cache/data_line.h"
 #include "cache/dram.h"
 #include "cache/memo_table.h"
@@ -69,7 +70,7 @@ class Checker final : public OwnershipObserver {
     void check_store(const RtlOrigin& origin, const Access& access, uint32_t value);
     /// For an uncached access to a line with kResident.
     void check_alias(const Party& party, const Access& access);
-    /// For lines with kRingWords, once DRAM has changed.
+    /// For lines with kInRing, once DRAM has changed.
     void ring_words_written(const RtlOrigin& origin, uint32_t address, uint32_t length);
     /// A register may start an engine, which hands its ring over.
     void device_accessed(const RtlOrigin& origin) { cpu_ = origin; }
@@ -120,13 +121,20 @@ class Checker final : public OwnershipObserver {
     void watch_ring_words(const std::vector<ByteRange>& ranges) override;
     void handed_over(const Slot& slot, const std::vector<OwnedRange>& ranges) override;
     void given_back(const Slot& slot, Return reason) override;
-    void kicked() override { kick_cycle_ = cpu_.cycle; }
+    void kicked() override;
+    void port_accessed(PortAccess access) override { contract_.port_accessed(access, cpu_); }
     void frame_sent(const Slot& slot, const uint8_t* frame, uint32_t length,
                     const std::vector<ByteRange>& sources) override;
-    void set_tracker(OwnershipTracker& tracker) { tracker_ = &tracker; }
+    void set_tracker(OwnershipTracker& tracker) {
+        tracker_ = &tracker;
+        contract_.set_tracker(tracker);
+    }
 
     /// Throws std::invalid_argument if the range cannot be watched.
     void watch(uint64_t address, uint64_t length);
+    void set_probes(std::vector<Probe> probes);
+    Contract& contract() { return contract_; }
+    [[nodiscard]] const TranslatedCode& translated() const { return translated_; }
     Shadow& shadow() { return shadow_; }
     FindingLog& log() { return log_; }
     [[nodiscard]] const WriterLog& writers() const { return writers_; }
@@ -237,6 +245,7 @@ class Checker final : public OwnershipObserver {
     OwnedBytes owned_;
     FindingLog log_;
     WriterLog writers_;
+    Contract contract_;
 };
 
 }  // namespace rtl8196e::checker

@@ -13,6 +13,17 @@
 
 namespace rtl8196e::checker {
 
+/// What the checker needs of the call tree.
+struct CallStacks {
+    struct Call {
+        uint32_t site;  ///< 0 at a root.
+        uint32_t parent;
+    };
+
+    /// A stack's innermost call.
+    std::function<Call(uint32_t)> call = [](uint32_t /*stack*/) { return Call{}; };
+};
+
 /// Keeps the first finding at each site, and counts the others. It does the same for each variant
 /// of a site: each caller of its instruction, and each handover that it meets.
 class FindingLog {
@@ -27,10 +38,8 @@ class FindingLog {
         std::vector<Finding> variants;  ///< Of both severities.
     };
 
-    /// `caller_of` gives the address of a stack's innermost call.
-    void follow_calls(std::function<uint32_t(uint32_t)> caller_of) {
-        caller_of_ = std::move(caller_of);
-    }
+    void follow_calls(CallStacks stacks) { stacks_ = std::move(stacks); }
+    [[nodiscard]] const CallStacks& stacks() const { return stacks_; }
     /// Is told the address of the first finding of each variant.
     void observe(std::function<void(uint32_t)> observer) { observer_ = std::move(observer); }
     void add(Finding finding);
@@ -101,7 +110,7 @@ class FindingLog {
     std::vector<Suspect> suspects_;
     uint64_t dropped_ = 0;
     std::function<void(uint32_t)> observer_;
-    std::function<uint32_t(uint32_t)> caller_of_;
+    CallStacks stacks_;
 };
 
 }  // namespace rtl8196e::checker

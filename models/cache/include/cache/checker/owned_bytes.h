@@ -11,6 +11,11 @@
 
 namespace rtl8196e::checker {
 
+inline bool overlaps(const ByteRange& bytes, uint32_t address, uint32_t length) {
+    return bytes.address < uint64_t{address} + length &&
+           address < uint64_t{bytes.address} + bytes.length;
+}
+
 /// Which bytes the switch owns, and who gave them to it. It keeps kOwned up to date.
 class OwnedBytes {
   public:
@@ -32,6 +37,13 @@ class OwnedBytes {
     /// The place of a byte that shares a line with `neighbour`, even if its slot has come back.
     [[nodiscard]] std::optional<Location> find_beside(uint32_t address,
                                                       const Location& neighbour) const;
+    /// All that overlap these bytes.
+    [[nodiscard]] std::vector<Range> overlapping(const ByteRange& bytes) const;
+    /// As of the slot's last handover.
+    [[nodiscard]] const std::vector<Range>& parts(const Slot& slot) {
+        return entry(slot).last_parts;
+    }
+    [[nodiscard]] std::optional<uint32_t> first_owned(uint32_t ring) const;
     /// Nobody, if the switch does not own the slot.
     [[nodiscard]] Party handover(const Slot& slot) const;
     void transfer(Archive& archive);
@@ -39,7 +51,6 @@ class OwnedBytes {
   private:
     static constexpr uint32_t kBucketBytes = 512;
     static constexpr uint32_t kBuckets = 2048;
-    static constexpr uint32_t kRings = 6;
 
     struct Entry {
         Party handover;
@@ -53,7 +64,7 @@ class OwnedBytes {
 
     Shadow& shadow_;
     uint32_t dram_bytes_;
-    std::array<std::vector<Entry>, kRings> rings_;
+    std::array<std::vector<Entry>, kRingCount> rings_;
     /// Each range is in the bucket of every address that it covers.
     std::array<std::vector<Range>, kBuckets> buckets_;
 };

@@ -19,10 +19,10 @@ constexpr LineFlags kInImem = 1 << 3;
 constexpr LineFlags kMarked = 1 << 4;  ///< It has an entry in Marks.
 constexpr LineFlags kOwned = 1 << 5;
 constexpr LineFlags kWatched = 1 << 6;
-constexpr LineFlags kRingWords = 1 << 7;
+constexpr LineFlags kInRing = 1 << 7;  ///< It holds words or RX descriptors of a running ring.
 
 /// Such lines get no memo, so that the checker sees each access.
-constexpr LineFlags kGuardsLoads = kMarked;
+constexpr LineFlags kGuardsLoads = kMarked | kOwned | kInRing;
 constexpr LineFlags kGuardsStores = kMarked | kFetched | kInImem | kOwned | kWatched;
 
 /// An RtlOrigin with the low half of its cycle.
@@ -67,6 +67,10 @@ class Shadow {
         page |= flags;
     }
     void clear(uint32_t address, LineFlags flags) { flags_[address >> shift_] &= ~flags; }
+
+    [[nodiscard]] uint32_t end_of_line(uint32_t address) const {
+        return ((address >> shift_) + 1) << shift_;
+    }
 
     /// These three ignore what lies outside DRAM.
     void set(uint32_t address, uint32_t length, LineFlags flags);

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""The work of `check` (docs/check.md)."""

@@ -1,0 +1,73 @@
+# SPDX-License-Identifier: MIT
+"""Runs functions in forked processes, which inherit the snapshot in place of a copy."""
+
+import contextlib
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from multiprocessing.connection import Connection, wait
+from multiprocessing.process import BaseProcess
+from typing import TypeVar
+
+from ...base.errors import InputError
+
+_Value = TypeVar("_Value")
+_CONTEXT = multiprocessing.get_context("fork")
+
+
+def in_processes(jobs: Sequence[Callable[[], _Value]], at_a_time: int) -> Iterator[_Value]:
+    """Gives the values in the order of `jobs`. Closing it ends those that still run."""
+    waiting = list(enumerate(jobs))
+    running: dict[Connection, tuple[int, BaseProcess]] = {}
+    done: dict[int, _Value] = {}
+    try:
+        for wanted in range(len(jobs)):
+            while wanted not in done:
+                while waiting and len(running) < at_a_time:
+                    index, job = waiting.pop(0)
+                    reader, writer = _CONTEXT.Pipe(duplex=False)
+                    with writer:
+                        process = _CONTEXT.Process(
+                            target=_work, args=(job, writer, [reader, *running])
+                        )
+                        process.start()
+                        running[reader] = index, process
+                for ready in wait(running):
+                    assert isinstance(ready, Connection)
+                    index, worker = running[ready]
+                    done[index] = _receive(ready, worker)
+                    del running[ready]
+            yield done.pop(wanted)
+    finally:
+        for _, worker in running.values():
+            worker.terminate()
+        for reader, (_, worker) in running.items():
+            reader.close()
+            worker.join()
+
+
+def _receive(reader: Connection, worker: BaseProcess) -> _Value:  # type: ignore[type-var]
+    with reader:
+        try:
+            value = reader.recv()
+        except EOFError:
+            value = None
+    worker.join()
+    if value is None:
+        raise InputError(f"a scenario's process ended with status {worker.exitcode}")
+    if isinstance(value, Exception):
+        raise value
+    return value  # type: ignore[no-any-return]
+
+
+def _work(job: Callable[[], object], writer: Connection, readers: Sequence[Connection]) -> None:
+    # The parent ends it in order. Should the parent be killed, nobody must read the answer.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for reader in readers:
+        reader.close()
+    try:
+        value = job()
+    except (InputError, OSError) as error:
+        value = error
+    with contextlib.suppress(BrokenPipeError):
+        writer.send(value)

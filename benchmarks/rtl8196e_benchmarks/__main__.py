@@ -48,6 +48,7 @@ BENCHMARKS = {
     "concurrent": Benchmark("two runs of bench at once, against one", commands.measure_concurrent),
     "start": Benchmark("./run_guest.sh run --exec true", commands.measure_start),
     "idle": Benchmark("an idle hour of guest time", linked.measure_idle),
+    "check": Benchmark("./run_guest.sh check, against bench", commands.measure_check, False),
     "long": Benchmark("a long TCP run against a short one", linked.measure_long_run, False),
 }
 _LIST = "\n".join(

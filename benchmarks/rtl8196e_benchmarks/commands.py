@@ -63,3 +63,11 @@ def measure_concurrent(context: Context) -> list[Figure]:
     samples = interleave(contestants, context.scale.repeats, warm_up=False)
     one, two = (lowest(name, each, "wall s") for name, each in samples.items())
     return [one, two, ratio(two, one, at_most(2.2))]
+
+
+def measure_check(context: Context) -> list[Figure]:
+    contestants = {name: functools.partial(_wall_seconds, [name]) for name in ("bench", "check")}
+    _warm_up()
+    samples = interleave(contestants, context.scale.repeats, warm_up=False)
+    bench, check = (lowest(name, each, "wall s") for name, each in samples.items())
+    return [bench, check, ratio(check, bench, at_most(20))]

@@ -20,6 +20,7 @@ TARGETS = {
     "concurrent": {"two/one"},
     "start": {"first-command"},
     "idle": {"hour"},
+    "check": {"check/bench"},
     "long": {"long/short", "peak-memory.machines"},
 }
 

@@ -49,12 +49,21 @@ def test_a_scenario_finds_each_bug_that_has_a_command_of_its_own(emulator, bug):
         ("no-unmask", "bursts", "lost-interrupt (corruption) in rtl8196e_interrupt"),
         ("drop-leak", "dropped-frames", "buffer-leak (hazard) in rtl8196e_rx_allocate"),
         ("no-len-check", "bad-lengths", "the driver passed up a frame of 60000 bytes"),
+        ("fragment-trusted", "bad-checksums", "trusted-checksum (corruption)"),
+        ("gfp-kernel", "copy-threshold", "atomic-sleep (hazard) in rtl8196e_rx_"),
+        ("no-bql-reset", "tx-timeout", "queue-stopped (corruption) in rtl8196e_dma_start"),
     ],
 )
 def test_other_bugs_of_the_same_kinds_are_named(emulator, patch, scenario, cause):
     ended = emulator("check", "--driver-patch", SAMPLES / f"{patch}.patch", "--scenario", scenario)
     assert ended.status in (1, 3)
     assert ended.result["scenarios"][-1]["message"].startswith(cause)
+
+
+def test_buffers_from_kmalloc_are_sound(emulator):
+    patch = SAMPLES / "kmalloc-buffers.patch"
+    ended = emulator("check", "--driver-patch", patch, "--scenario", "down-up").passed()
+    assert ended.result["findings"] == []
 
 
 def test_the_seven_bugs_of_the_community_image_are_named(emulator, firmware):

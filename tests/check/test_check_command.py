@@ -139,7 +139,8 @@ def test_a_scenarios_own_failure_can_be_known_too(emulator, tmp_path):
     first = emulator(*words, "--write-known-findings", tmp_path / "known.toml")
     assert first.status == 4
     assert "rtl8196e_rx_deliver" in first.stderr.partition("KERNEL: ")[2]
-    emulator(*words, "--known-findings", tmp_path / "known.toml").passed()
+    accepted = emulator(*words, "--known-findings", tmp_path / "known.toml").passed()
+    assert accepted.result["scenarios"][0]["message"].startswith("cut short by a known failure: ")
 
 
 def test_without_symbols_it_says_what_it_cannot_do_and_a_skip_alone_is_no_pass(

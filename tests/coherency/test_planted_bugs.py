@@ -38,13 +38,13 @@ def shown(emulator, tmp_path_factory):
     return shown
 
 
-def driver_function(finding, role):
-    """The innermost function of the driver in the call stack of the party with this role."""
+def functions(finding, role):
+    """The function of the party with this role, and the driver's innermost in its call stack."""
     frames = (frame for site in finding["sites"] if site["role"] == role for frame in site["stack"])
-    names = (
+    names = [
         source_name(each["symbol"]) for each in frames if each["symbol"] and not each["inlined"]
-    )
-    return next((name for name in names if name.startswith("rtl8196e_")), None)
+    ]
+    return {*names[:1], next((name for name in names if name.startswith("rtl8196e_")), None)}
 
 
 def test_a_description_gives_the_party_and_does_not_blame_its_function(unbuilt):
@@ -56,14 +56,17 @@ def test_a_description_gives_the_party_and_does_not_blame_its_function(unbuilt):
 def test_the_checker_names_the_kind_and_the_function(shown, bug):
     ended, _ = shown(bug.name)
     assert (ended.status, ended.result["status"]) == (3, "coherency")
-    assert any(
-        (each["kind"], each["severity"]) == (bug.kind, bug.severity)
-        and driver_function(each, bug.role) == bug.function
-        and not (bug.arguments[0] == "check" and each["follows"])
+    causes = {
+        each["follows"]
         for each in ended.result["findings"]
-    )
+        if (each["kind"], each["severity"]) == (bug.kind, bug.severity)
+        and bug.function in functions(each, bug.role)
+    }
+    assert None in causes if bug.arguments[0] == "check" else causes
     assert f"BUG: {bug.kind} ({bug.severity})" in ended.stderr
-    assert (bug.function or "Damaged bytes reached the program") in ended.stderr
+    # A folded finding is shown without its stack.
+    named = bug.function if None in causes else min(causes)
+    assert (named or "Damaged bytes reached the program") in ended.stderr
 
 
 def test_a_report_gives_both_values_the_slot_and_the_source_line(shown):
@@ -111,11 +114,11 @@ def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, tmp_pa
     command = [word for word in QUICK.arguments if word not in ("--bug", QUICK.name)]
     options = ("--kernel", stripped, "--coherency", "warn")
     nameless = emulator(*command, *options).passed()
-    handover = nameless.result["findings"][0]["sites"][0]
+    handover = nameless.result["findings"][0]["sites"][-1]
     assert handover["symbol"] is None
     assert f"  {handover['stack'][1]['pc']}\n" in nameless.stderr
     named = emulator(*command, *options, "--symbols", kernel).passed()
-    same = named.result["findings"][0]["sites"][0]
+    same = named.result["findings"][0]["sites"][-1]
     assert (same["pc"], same["symbol"]) == (handover["pc"], QUICK.function)
 
 

@@ -138,6 +138,7 @@ class KernelProbe(msgspec.Struct, omit_defaults=True):
     address: str
     size: str
     fails: str
+    gfp: str
     first_word: int | None = None
 
 

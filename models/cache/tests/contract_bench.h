@@ -78,7 +78,8 @@ class ContractBench : public CheckerBench, public OwnershipTracker {
                                          {"action", action},
                                          {"address", address},
                                          {"size", size},
-                                         {"fails", fails}});
+                                         {"fails", fails},
+                                         {"gfp", function == kKmalloc ? "a1" : "none"}});
         }
         return request;
     }

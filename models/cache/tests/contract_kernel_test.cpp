@@ -94,6 +94,37 @@ TEST_F(CpuRules, SleepingIsForbiddenOnlyBelowAnAtomicFunction) {
     EXPECT_EQ(verdict(), "atomic-sleep hazard: sleep");
 }
 
+TEST_F(CpuRules, AnAllocatorSleepsIfItsFlagsSaySo) {
+    constexpr uint32_t kGfpAtomic = 0x820;
+    constexpr uint32_t kGfpKernel = 0xcc0;
+    call(kKmalloc, {64, kGfpKernel});
+    caller = start_of(kSoftirq) + 8;
+    call(kKmalloc, {64, kGfpAtomic});
+    EXPECT_EQ(verdict(), "");
+    call(kKmalloc, {64, kGfpKernel});
+    EXPECT_EQ(verdict(), "atomic-sleep hazard: sleep");
+}
+
+TEST_F(CpuRules, AWildPointerIsNoAlignmentTrap) {
+    start();
+    serve(0);
+    rules().traps().trapped(origin, {0xc0001002, 4}, false);
+    rules().traps().trapped(origin, {0x9fff0002, 4}, false);
+    EXPECT_EQ(verdict(), "");
+}
+
+TEST_F(CpuRules, AnAllocatorMayReadAnObjectThatAnInterruptTook) {
+    start();
+    origin.pc = start_of(kKmalloc) + 8;
+    read(buffer(1) + 64);
+    work(10);
+    EXPECT_EQ(verdict(), "");
+    origin.pc = start_of(kKmalloc) + 0x80;
+    read(buffer(1) + 64);
+    work(10);
+    EXPECT_EQ(verdict(), "owned-read hazard: load handover");
+}
+
 class NoMemory : public ContractTest {
   protected:
     void inject(Json fault) {

@@ -278,6 +278,15 @@ TEST_F(Waits, TheQueueStaysStopped) {
     EXPECT_EQ(verdict(), "queue-stopped corruption: handover enqueue");
 }
 
+TEST_F(Waits, TheQueueStaysStoppedAfterARestart) {
+    send(0);
+    port.rings[kTx].position = 0;
+    touch(PortAccess::kControl);
+    call(kEnqueue);
+    sleep(300);
+    EXPECT_EQ(verdict(), "queue-stopped corruption: rewind handover enqueue");
+}
+
 TEST_F(Waits, AnEmptiedQueueOrABusyRingIsNoStop) {
     call(kEnqueue);
     call(kDequeue);

@@ -63,7 +63,7 @@ void FaultInjector::corrupt(Frame& frame) {
     }
     const FaultKind kind = packet.checked_protocol == kProtocolTcp ? FaultKind::kBadTcpChecksum
                                                                    : FaultKind::kBadUdpChecksum;
-    if (packet.checked_protocol != 0 && strike(kind, Direction::kRx)) {
+    if ((packet.checked_protocol != 0 || packet.is_udp_fragment) && strike(kind, Direction::kRx)) {
         // Damaged data shows whether anything verifies the checksum; a damaged checksum does not.
         const bool has_payload = packet.last_payload_byte_at != 0;
         frame.bytes[has_payload ? packet.last_payload_byte_at : packet.transport_checksum_at] ^= 1;

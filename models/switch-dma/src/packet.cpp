@@ -101,6 +101,10 @@ void parse_ipv4(const Frame& frame, uint32_t at, Packet& packet) {
     if ((load_big_endian(header + 6, 2) & kIpv4FragmentBits) == 0) {
         check_transport(frame, protocol, at + header_bytes, total_bytes - header_bytes,
                         sum(header + 12, 8), packet);
+    } else if (protocol == kProtocolUdp && total_bytes > header_bytes &&
+               at + total_bytes <= frame.length) {
+        packet.is_udp_fragment = true;
+        packet.last_payload_byte_at = at + total_bytes - 1;
     }
 }
 

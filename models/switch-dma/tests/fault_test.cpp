@@ -190,6 +190,18 @@ TEST_F(Faults, BadChecksumsStrikeOnlyTheirProtocol) {
     EXPECT_NE(got[3][44], frames[3][44]);
 }
 
+TEST_F(Faults, ADamagedFragmentIsFlaggedAsGood) {
+    add_fault(R"({"kind": "bad-udp-checksum"})");
+    Bytes fragment = ip_frame(17, 99);
+    // Its id becomes its offset, which leaves the header's checksum right.
+    std::swap(fragment[18], fragment[20]);
+    std::swap(fragment[19], fragment[21]);
+    arrive(fragment);
+    run();
+    EXPECT_EQ(get(rx_pkthdr(0) + 12, 2) & 3, 3U);
+    EXPECT_NE(collect().at(0).back(), fragment.back());
+}
+
 TEST_F(Faults, BadDescriptionsAreRefusedWithTheCause) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"[]", "must be a JSON object"},

@@ -25,6 +25,8 @@ _HAVOC = {"buffer-leak", "alignment-trap", "stale-fetch"}
 _ANYTHING = {*_WRONG_MEMORY, *_LIFETIMES, *_WRONG_VALUES, *_HAVOC}
 # These spoil memory that anything may use next, and each can lead to the others.
 _SPOILING = ("unfilled-buffer", *sorted(_LIFETIMES))
+# A driver that takes the wrong buffer unmaps it first, and shows its mistake only by reading it.
+_TAKING_CYCLES = 20_000
 
 # What each kind can lead to. Where two could lead to each other, the one above is the cause.
 _LEADS_TO = {
@@ -68,8 +70,12 @@ def with_causes(findings: Sequence[Finding], *, is_one_run: bool = True) -> list
 def _rank(finding: Finding) -> tuple[int, int, bool]:
     kinds, is_hazard = list(_LEADS_TO), finding.severity != CORRUPTION
     if finding.kind in _SPOILING:
-        return kinds.index(_SPOILING[0]), finding.first_cycle, is_hazard
+        return kinds.index(_SPOILING[0]), _start(finding), is_hazard
     return kinds.index(finding.kind) if finding.kind in kinds else len(kinds), 0, is_hazard
+
+
+def _start(finding: Finding) -> int:
+    return finding.first_cycle - _TAKING_CYCLES * (finding.kind == "unfilled-buffer")
 
 
 def following(finding: Finding, cause: Finding | None) -> Finding:
@@ -89,13 +95,14 @@ def _explains(cause: Finding, other: Finding) -> bool:
         # The switch has taken other memory for slots since the ring's start.
         return True
     # A scenario's own finding has no time.
-    is_later = other.first_cycle >= cause.first_cycle or not other.sites
+    is_later = other.first_cycle >= _start(cause) or not other.sites
     if cause.kind in _SPOILING:
         return is_later or other.kind == cause.kind
     if other.kind in _WRONG_VALUES:
         return is_later and cause.severity == CORRUPTION and _share_direction(cause, other)
     if cause.kind == "owned-write":
-        return _share_part(cause, other) and _share_function(cause, other)
+        is_near = other.kind == cause.kind or _share_part(cause, other)
+        return is_near and _share_function(cause, other)
     return _share_part(cause, other)
 
 

@@ -52,7 +52,8 @@ def _sentences(details: Mapping[str, int]) -> Iterator[str]:
         yield f"The flush began at entry {details['first_flushed']}."
     if frames := details.get("frames"):
         traps = details["traps"]
-        yield f"All sites together: {traps} alignment traps, {traps / frames:.0f} a received frame."
+        rate = f", {traps / frames:.0f} a received frame" if traps >= frames else ""
+        yield f"All sites together: {counted(traps, 'alignment trap')}{rate}."
 
 
 def _registers(details: Mapping[str, int]) -> Iterator[str]:

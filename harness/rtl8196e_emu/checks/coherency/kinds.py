@@ -83,7 +83,8 @@ KINDS = {
     ),
     "stray-dma": FindingKind(
         "The switch accessed memory that no driver had given it.",
-        "a valid DMA address in the descriptor: big-endian, and from dma_map_single()",
+        "a valid DMA address in the descriptor: big-endian, from dma_map_single(), and tested with "
+        "dma_mapping_error()",
         summary_fits_hazard=True,
     ),
     "padding-leak": FindingKind(
@@ -162,7 +163,8 @@ KINDS = {
     "queue-stopped": FindingKind(
         "The TX queue stays stopped over an empty ring, while the stack has frames to send.",
         "a TX-done interrupt or a timer that reclaims the sent frames and wakes the queue, so "
-        "that this does not wait for incoming traffic",
+        "that this does not wait for incoming traffic; with BQL, netdev_completed_queue() for "
+        "every frame",
         is_stall=True,
     ),
     "ring-position": FindingKind(
@@ -187,7 +189,8 @@ KINDS = {
     "atomic-sleep": FindingKind(
         "A function that sleeps was called in atomic context: a timer, a poll, an interrupt or "
         "the transmit path.",
-        "a work item that makes the call; ndo_tx_timeout runs in a timer, and must not sleep",
+        "a work item that makes the call, or GFP_ATOMIC for an allocation; ndo_tx_timeout runs in "
+        "a timer, and must not sleep",
         summary_fits_hazard=True,
     ),
     TRUSTED_CHECKSUM: FindingKind(
@@ -207,6 +210,8 @@ SPECIAL_ADVICE = {
     ("out-of-bounds", "copy"): "a check of the frame's length against the buffer's size",
     ("out-of-bounds", "sync"): "a range that covers the buffer and no more, and a check of the "
     "frame's length against the buffer's size",
+    ("queue-stopped", "rewind"): "netif_wake_queue() after the restart, and with BQL also "
+    "netdev_reset_queue(), as the dropped frames still count against its limit",
     ("stray-dma", "reset"): "a stop of both DMA engines before the reset, in the driver's "
     "shutdown(), or first thing after it",
 }

@@ -30,6 +30,7 @@ class _Meaning:
     address: str = "none"
     size: str = "none"
     fails: str = "never"
+    gfp: str = "none"
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,7 @@ def _usable(kernel: KernelImage, symbols: Symbols) -> dict[str, list[protocol.Ke
                 address=meaning.address,
                 size=meaning.size,
                 fails=meaning.fails,
+                gfp=meaning.gfp,
                 first_word=_word_at(kernel, symbol.start),
             )
             for meaning in check.probes

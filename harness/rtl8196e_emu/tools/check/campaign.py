@@ -155,7 +155,10 @@ class Check:
             result.coverage = self._lines.coverage(self._reached)
             reporter.show(format_coverage(result.coverage))
         if self._policy.mode == "off":
-            reporter.warn("the checker was off, so only the scenarios' own results count")
+            reporter.warn(
+                "the checker was off (--coherency off or --timing ideal), so only the scenarios' "
+                "own results count"
+            )
         elif missing:
             reporter.warn(f"not checked, for lack of symbols (see --symbols): {'; '.join(missing)}")
         statuses = [each.status for each in result.scenarios]

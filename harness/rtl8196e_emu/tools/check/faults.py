@@ -14,6 +14,7 @@ _INWARDS = Sizes(tcp_rx=100_000, udp_rx=16_000)
 _LONGEST_TX_TIMEOUT_MS = 20_000
 _PAST_COPYBREAK = 400
 _SECOND_MS = 1000
+_THREE_FRAGMENTS = 4000
 _IMPOSSIBLE_LENGTH = 60_000
 # Longer than the checker lets a receiver go without buffers.
 _REFILL_MS = 1400
@@ -119,7 +120,7 @@ def bad_lengths(rig: Rig) -> None:
 
 
 def bad_checksums(rig: Rig) -> None:
-    """Damaged frames, whose IP, TCP or UDP checksum is wrong."""
+    """Damaged frames, whose IP, TCP or UDP checksum is wrong, and a damaged fragment."""
     rig.transfer(_INWARDS)
     rig.inject(
         "bad-ip-checksum,frame=10",
@@ -127,6 +128,10 @@ def bad_checksums(rig: Rig) -> None:
         "bad-udp-checksum,frame=2,count=2",
     )
     outcome = rig.exchange(_INWARDS)
+    if not outcome.problem:
+        # The switch cannot verify a fragment, and flags it as good.
+        rig.inject("bad-udp-checksum")
+        outcome = rig.exchange(Sizes(udp_rx=_INWARDS.udp_rx), longest=_THREE_FRAGMENTS)
     if outcome.is_wrong:
         finding = Finding(kind=TRUSTED_CHECKSUM, severity=CORRUPTION, note=outcome.problem)
         rig.findings.append(finding)

@@ -61,6 +61,8 @@ def verdict_on(runs: Sequence[Played], policy: Policy) -> ScenarioResult:
         status, message = FAILED, cause_of_failure(worst.result, policy)
     elif worst.skipped:
         status, message = SKIPPED, worst.skipped
+    elif mishaps := [mishap for run in runs for mishap in run.result.mishaps]:
+        message = f"cut short by a known failure: {mishaps[0].message}"
     seconds = round(sum(each.guest_seconds for each in runs), 3)
     return ScenarioResult(worst.name, status, message, list(worst.arguments), seconds)
 
@@ -70,7 +72,8 @@ def cause_of_failure(result: Result, policy: Policy) -> str:
     if result.status is not Status.COHERENCY or not policy.failing(result.findings):
         return result.error.message
     causes = (each.follows or headline(each) for each in policy.failing(result.findings))
-    return "; ".join(list(dict.fromkeys(causes))[:_CAUSES_IN_A_LINE])
+    crashes = [f"then {each.message}" for each in result.kernel_reports if each.is_crash]
+    return "; ".join([*list(dict.fromkeys(causes))[:_CAUSES_IN_A_LINE], *crashes[:1]])
 
 
 def format_reports(runs: Sequence[Played], findings: Sequence[Finding], policy: Policy) -> str:

@@ -12,6 +12,7 @@ from ...emulator import protocol
 from ...measure.bench.integrity import Integrity, Sizes, exchange_data
 from ...run.session import Session
 from ...spec.faults import Fault
+from ...spec.workloads import FULL_DATAGRAM
 from ...testbed.network import ADDRESSES, INTERFACE, SYSFS, WAIT_FOR_LINK
 from ...testbed.shell import Outcome, Shell
 from ...testbed.testbed import Testbed, Watcher
@@ -177,12 +178,12 @@ class Rig:
         if self.peer.attempt(line).exit:
             raise CommandError("the board no longer answers a ping")
 
-    def exchange(self, sizes: Sizes = _LINK_SIZES) -> Integrity:
+    def exchange(self, sizes: Sizes = _LINK_SIZES, longest: int = FULL_DATAGRAM) -> Integrity:
         """Known bytes over TCP and UDP, with the excuses that the faults meanwhile give."""
         session = self.session
         shells = {"board": session.board_shell, "peer": session.peer_shell}
         return exchange_data(
-            session.testbed, shells, session.bring_up.courier, session.faults, sizes
+            session.testbed, shells, session.bring_up.courier, session.faults, sizes, longest
         )
 
     def transfer(self, sizes: Sizes = _LINK_SIZES) -> None:

@@ -106,8 +106,9 @@ void Contract::loaded(const Party& load, const ByteRange& bytes, const uint8_t* 
     }
     const OwnedBytes::Range* owned =
         (flags & kOwned) != 0 ? scene_.owned.find(bytes.address, bytes.length) : nullptr;
+    // An interrupted slab allocator reads the object that it meant to take, and discards the value.
     if (owned != nullptr && owned->location.part == Part::kBuffer &&
-        owned->location.slot.ring != Ring::kTx) {
+        owned->location.slot.ring != Ring::kTx && !calls_.is_in_allocator(load.origin)) {
         rx_.buffer_loaded(load, bytes, *owned);
     }
 }

@@ -9,7 +9,6 @@ namespace {
 constexpr uint32_t kIdShift = 6;
 constexpr uint32_t kGlobal = 1U << 8;
 constexpr uint32_t kValid = 1U << 9;
-constexpr uint32_t kPhysicalMask = 0x1fffffff;
 /// The stack has finished with a batch of frames by then.
 constexpr uint64_t kHandlingMs = 1;
 
@@ -85,11 +84,15 @@ void TrapWatch::trapped(const RtlOrigin& origin, const ByteRange& bytes, bool is
     if (frame_cycle_ == 0 || origin.cycle > frame_cycle_ + kHandlingMs * scene_.cycles_per_ms) {
         return;
     }
+    // A wild pointer's trap is a crash, which the kernel reports.
+    if (!scene_.dram.holds(physical(bytes.address))) {
+        return;
+    }
     frames_ += std::exchange(unblamed_frames_, 0);
     Finding finding{Kind::kAlignmentTrap,
                     Severity::kHazard,
                     {{{is_store ? Role::kStore : Role::kLoad, origin}}}};
-    finding.address = bytes.address & kPhysicalMask;
+    finding.address = physical(bytes.address);
     finding.length = bytes.length;
     finding.details = {{Detail::kTraps, ++traps_}, {Detail::kFrames, frames_}};
     scene_.log.add(finding);

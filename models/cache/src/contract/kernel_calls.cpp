@@ -10,18 +10,11 @@ namespace {
 using Action = Probe::Action;
 using Operand = Probe::Operand;
 
-constexpr uint32_t kKseg0 = 0x80000000;
-constexpr uint32_t kUnmappedBytes = 0x40000000;  // kseg0 and kseg1
-constexpr uint32_t kPhysicalMask = 0x1fffffff;
 constexpr uint32_t kMappingError = UINT32_MAX;
+constexpr uint32_t kGfpDirectReclaim = 0x400;
 constexpr uint32_t kMaxOrder = 12;
 /// A call within this much of another's stack pointer was made by it.
 constexpr uint32_t kNearbyStackBytes = 1024;
-
-/// Past every DRAM for a null pointer or one that the TLB maps.
-uint32_t physical(uint32_t pointer) {
-    return pointer - kKseg0 < kUnmappedBytes ? pointer & kPhysicalMask : kKseg0;
-}
 
 bool needs_result(const Probe& probe) {
     return probe.address == Operand::kResult || probe.size == Operand::kResult;
@@ -68,22 +61,35 @@ bool KernelCalls::is_probed(uint32_t pc, uint32_t word) const {
            probe->action < Action::kAtomic;
 }
 
-uint32_t KernelCalls::call_within(uint32_t stack, Action action) const {
+bool KernelCalls::lies_in(uint32_t pc, Action action) const {
+    const Probe* probe = probe_at(pc);
+    return probe != nullptr && probe->action == action && pc - probe->start < probe->bytes;
+}
+
+bool KernelCalls::is_below(uint32_t stack, Action action) const {
     const CallStacks& stacks = scene_.log.stacks();
     for (auto call = stacks.call(stack); call.site != 0; call = stacks.call(call.parent)) {
-        const Probe* probe = probe_at(call.site);
-        if (probe != nullptr && probe->action == action &&
-            call.site - probe->start < probe->bytes) {
-            return call.site;
+        if (lies_in(call.site, action)) {
+            return true;
         }
     }
-    return 0;
+    return false;
+}
+
+bool KernelCalls::is_in_allocator(const RtlOrigin& origin) const {
+    return lies_in(origin.pc, Action::kAllocate);
+}
+
+void KernelCalls::may_sleep(const RtlOrigin& origin) {
+    if (is_below(origin.stack, Action::kAtomic)) {
+        scene_.log.add({Kind::kAtomicSleep, Severity::kHazard, {{{Role::kSleep, origin}}}});
+    }
 }
 
 bool KernelCalls::fails(const Probe& probe, const RtlOrigin& origin) {
     return probe.fails != Probe::Failing::kNever && faults_.is_active(origin.cycle) &&
            (probe.fails == Probe::Failing::kAnywhere ||
-            call_within(origin.stack, Action::kEnterDriver) != 0) &&
+            is_below(origin.stack, Action::kEnterDriver)) &&
            faults_.strikes(origin.cycle, origin.stack, probe.start);
 }
 
@@ -103,6 +109,9 @@ std::optional<uint32_t> KernelCalls::entered(const RtlOrigin& origin, const uint
               registers[kSp],
               0};
     std::copy_n(registers + kA0, call.arguments.size(), call.arguments.begin());
+    if ((value_of(probe->gfp, call) & kGfpDirectReclaim) != 0) {
+        may_sleep(origin);
+    }
     if (!needs_result(*probe)) {
         act(call);
         return std::nullopt;
@@ -197,9 +206,7 @@ void KernelCalls::act(const Call& call) {
             tlb_.expect_new_id();
             break;
         case Action::kSleep:
-            if (call_within(origin.stack, Action::kAtomic) != 0) {
-                scene_.log.add({Kind::kAtomicSleep, Severity::kHazard, {{{Role::kSleep, origin}}}});
-            }
+            may_sleep(origin);
             break;
         default:
             break;

@@ -236,6 +236,7 @@ void Probe::transfer(Archive& archive) {
     archive.choice("address", address, kOperandNames);
     archive.choice("size", size, kOperandNames);
     archive.choice("fails", fails, kFailingNames);
+    archive.choice("gfp", gfp, kOperandNames);
 }
 
 void KernelCalls::transfer(Archive& archive) {

@@ -59,7 +59,7 @@ void Liveness::look_at_tx(const PortView& view, const Moment& now) {
     if (has_lasted(queue_wait_, is_stopped, completions + enqueue_.origin.cycle, now,
                    kPatienceMs)) {
         const RingState& ring = rings_[kFirstTx];
-        report({Kind::kQueueStopped, Severity::kCorruption, {ring.handover, enqueue_}},
+        report({Kind::kQueueStopped, Severity::kCorruption, {ring.rewind, ring.handover, enqueue_}},
                slot_of(kFirstTx, ring.driver_slot));
     }
 }

@@ -35,6 +35,8 @@ struct Packet {
     uint32_t ip_checksum_at = 0;
     uint32_t transport_checksum_at = 0;
     uint32_t last_payload_byte_at = 0;
+    /// A piece of a datagram, whose checksum only the receiving stack can verify.
+    bool is_udp_fragment = false;
 };
 
 Packet parse_packet(const Frame& frame);

@@ -32,6 +32,8 @@ class KernelCalls {
     /// Asked when an instruction is translated.
     [[nodiscard]] bool is_probed(uint32_t pc, uint32_t word) const;
 
+    [[nodiscard]] bool is_in_allocator(const RtlOrigin& origin) const;
+
     /// `registers` are the CPU's 32. A value means that the function is to return it at once.
     std::optional<uint32_t> entered(const RtlOrigin& origin, const uint32_t* registers);
     /// For every return of every function.
@@ -63,11 +65,13 @@ class KernelCalls {
     };
 
     [[nodiscard]] const Probe* probe_at(uint32_t pc) const;
-    /// The innermost call in a stack that was made in a function with this action, or 0.
-    [[nodiscard]] uint32_t call_within(uint32_t stack, Probe::Action action) const;
+    [[nodiscard]] bool lies_in(uint32_t pc, Probe::Action action) const;
+    /// Whether a call in the stack was made in a function with this action.
+    [[nodiscard]] bool is_below(uint32_t stack, Probe::Action action) const;
     bool fails(const Probe& probe, const RtlOrigin& origin);
     void close_calls(uint32_t target, const uint32_t* registers);
     [[nodiscard]] uint32_t value_of(Probe::Operand operand, const Call& call) const;
+    void may_sleep(const RtlOrigin& origin);
     void act(const Call& call);
     void act_on_pages(const Call& call, uint32_t pointer, uint32_t order);
     void learn_page_layout(const PageSample& sample);

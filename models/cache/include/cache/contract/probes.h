@@ -60,6 +60,7 @@ struct Probe {
     Operand address = Operand::kNone;
     Operand size = Operand::kNone;
     Failing fails = Failing::kNever;
+    Operand gfp = Operand::kNone;  ///< An allocator's flags, which say whether it may sleep.
 
     bool operator==(const Probe& other) const {
         return start == other.start && first_word == other.first_word && action == other.action;

@@ -34,6 +34,14 @@ struct Scene {
     }
 };
 
+/// Past every DRAM for a null pointer or one that the TLB maps.
+inline uint32_t physical(uint32_t pointer) {
+    constexpr uint32_t kKseg0 = 0x80000000;
+    constexpr uint32_t kUnmappedBytes = 0x40000000;  // kseg0 and kseg1
+    constexpr uint32_t kPhysicalMask = 0x1fffffff;
+    return pointer - kKseg0 < kUnmappedBytes ? pointer & kPhysicalMask : kKseg0;
+}
+
 /// A finding about a slot's ring word.
 inline Finding about_word(Finding finding, const PortView& view, const Slot& slot) {
     finding.address = view.rings[ring_number(slot)].address + slot.index * kRingWordBytes;

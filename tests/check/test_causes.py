@@ -79,6 +79,11 @@ def test_what_any_run_shows_by_itself_is_a_bug_of_its_own():
     assert (both[1].count, both[1].likely_missing) == (2, KINDS["dma-read-stale"].advice)
 
 
+def test_a_missing_wrap_bit_explains_the_other_runs_too():
+    runs = [finding("rx-starved", 1, "f"), finding("missing-wrap", 9, "g")]
+    assert leaders(merged(runs)) == ["missing-wrap"]
+
+
 def test_runs_that_disagree_on_the_first_site_of_one_kind_give_one_report():
     one, other = (finding("alignment-trap", 1, name) for name in "fg")
     runs = [*with_causes([one, other]), *with_causes([other, one])]

@@ -122,7 +122,7 @@ TEST_F(CpuRules, AnAllocatorMayReadAnObjectThatAnInterruptTook) {
     origin.pc = start_of(kKmalloc) + 0x80;
     read(buffer(1) + 64);
     work(10);
-    EXPECT_EQ(verdict(), "owned-read hazard: load handover");
+    EXPECT_EQ(verdict(), "owned-read hazard: uncached-load handover");
 }
 
 class NoMemory : public ContractTest {

@@ -53,12 +53,14 @@ def with_causes(findings: Sequence[Finding], *, is_one_run: bool = True) -> list
     """With `follows` set. Those that follow another come last.
 
     The times of several runs cannot be compared, so there only findings of one kind are joined.
+    The exception is a missing wrap bit, which every run has from its start.
     """
     findings = [following(each, None) for each in findings]
     leaders: list[Finding] = []
     followers: list[Finding] = []
     for finding in sorted(findings, key=_rank):
-        suspects = (each for each in leaders if is_one_run or each.kind == finding.kind)
+        comparable = (finding.kind, "missing-wrap")
+        suspects = (each for each in leaders if is_one_run or each.kind in comparable)
         if cause := next((each for each in suspects if _explains(each, finding)), None):
             followers.append(following(finding, cause))
         else:

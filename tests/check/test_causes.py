@@ -63,7 +63,12 @@ def test_a_known_cause_hides_nothing_new():
 
 def test_of_two_that_can_cause_each_other_the_earlier_leads():
     assert leaders(with_causes([FREED, finding("unfilled-buffer", 50)])) == ["unfilled-buffer"]
-    assert leaders(with_causes([FREED, finding("unfilled-buffer", 150)])) == ["freed-while-owned"]
+    later = finding("unfilled-buffer", 100_000)
+    assert leaders(with_causes([FREED, later])) == ["freed-while-owned"]
+
+
+def test_a_wrong_buffer_leads_its_own_unmapping():
+    assert leaders(with_causes([FREED, finding("unfilled-buffer", 150)])) == ["unfilled-buffer"]
 
 
 def test_a_stale_frame_explains_a_stall_of_its_own_direction_alone():

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from ...base.errors import Status
 from ...base.text import RULE
 from ...checks.coherency.findings import Finding, site_key
+from ...checks.coherency.kinds import CORRUPTION
 from ...checks.coherency.known import SCENARIO
 from ...checks.coherency.policy import Policy
 from ...checks.coherency.report import format_findings, headline
@@ -72,8 +73,15 @@ def cause_of_failure(result: Result, policy: Policy) -> str:
     if result.status is not Status.COHERENCY or not policy.failing(result.findings):
         return result.error.message
     causes = (each.follows or headline(each) for each in policy.failing(result.findings))
-    crashes = [f"then {each.message}" for each in result.kernel_reports if each.is_crash]
-    return "; ".join([*list(dict.fromkeys(causes))[:_CAUSES_IN_A_LINE], *crashes[:1]])
+    endings = [each.message for each in result.kernel_reports if each.is_crash]
+    if not _has_corruption(result, policy):
+        endings += [each.message for each in result.mishaps]
+    named = list(dict.fromkeys(causes))[:_CAUSES_IN_A_LINE]
+    return "; ".join([*named, *(f"then {each}" for each in endings[:1])])
+
+
+def _has_corruption(result: Result, policy: Policy) -> bool:
+    return any(each.severity == CORRUPTION for each in policy.failing(result.findings))
 
 
 def format_reports(runs: Sequence[Played], findings: Sequence[Finding], policy: Policy) -> str:
@@ -101,8 +109,8 @@ def _other_reports(run: Played, policy: Policy) -> Iterator[tuple[object, str]]:
             yield report.pattern, str(report)
     for violation in result.load_delay_violations:
         yield violation.headline, f"{RULE}\n{str(violation).strip(RULE).strip()}\n{RULE}"
-    # After a finding, the rest is symptoms.
-    if policy.failing(result.findings):
+    # After corruption the rest is symptoms, but a hazard has done no harm.
+    if _has_corruption(result, policy):
         return
     for stall in result.stalls:
         if not stall.known and (stall in unexcused_stalls(result) or run.failures(policy)):

@@ -188,14 +188,14 @@ def publish_together(outputs: Iterable[Output], texts: Mapping[Path, str] | None
             wanted, key=lambda each: (each.is_stream, is_standard_output(each._path))
         ):
             output._copy()
-        with _holding_signals():
+        with holding_signals():
             for output in wanted:
                 if not output.is_stream:
                     output._replace_target()
 
 
 @contextlib.contextmanager
-def _holding_signals() -> Iterator[None]:
+def holding_signals() -> Iterator[None]:
     """Python handles signals in the main thread, whichever thread they reach."""
     caught: list[int] = []
     numbers = _STOP_SIGNALS if threading.current_thread() is threading.main_thread() else ()

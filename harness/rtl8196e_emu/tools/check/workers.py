@@ -4,12 +4,13 @@
 import contextlib
 import multiprocessing
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ...base.errors import InputError
+from ...base.outputs import holding_signals
 
 _Value = TypeVar("_Value")
 _CONTEXT = multiprocessing.get_context("fork")
@@ -20,15 +21,19 @@ def in_processes(jobs: Sequence[Callable[[], _Value]], at_a_time: int) -> Iterat
     waiting = list(enumerate(jobs))
     running: dict[Connection, tuple[int, BaseProcess]] = {}
     done: dict[int, _Value] = {}
+    # The parent ends a worker in order, so Ctrl-C is not for it.
+    handlers = {number: signal.getsignal(number) for number in (signal.SIGTERM, signal.SIGHUP)}
+    handlers[signal.SIGINT] = signal.SIG_IGN
     try:
         for wanted in range(len(jobs)):
             while wanted not in done:
                 while waiting and len(running) < at_a_time:
                     index, job = waiting.pop(0)
                     reader, writer = _CONTEXT.Pipe(duplex=False)
-                    with writer:
+                    # An interrupt during the fork's hooks would be printed and dropped.
+                    with writer, holding_signals():
                         process = _CONTEXT.Process(
-                            target=_work, args=(job, writer, [reader, *running])
+                            target=_work, args=(job, writer, [reader, *running], handlers)
                         )
                         process.start()
                         running[reader] = index, process
@@ -60,9 +65,15 @@ def _receive(reader: Connection, worker: BaseProcess) -> _Value:  # type: ignore
     return value  # type: ignore[no-any-return]
 
 
-def _work(job: Callable[[], object], writer: Connection, readers: Sequence[Connection]) -> None:
-    # The parent ends it in order. Should the parent be killed, nobody must read the answer.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+def _work(
+    job: Callable[[], object],
+    writer: Connection,
+    readers: Sequence[Connection],
+    handlers: Mapping[signal.Signals, Any],
+) -> None:
+    for number, handler in handlers.items():
+        signal.signal(number, handler)
+    # Should the parent be killed, nobody must read the answer.
     for reader in readers:
         reader.close()
     try:

@@ -48,7 +48,7 @@ lint_actionlint() {
 }
 
 lint_clang-format() {
-    files {models,tests,benchmarks,guest/userland}/'*'.{c,cpp,h} |
+    files {models,harness,tests,benchmarks,guest/userland}/'*'.{c,cpp,h} |
         xargs -0 clang-format --dry-run --Werror
 }
 

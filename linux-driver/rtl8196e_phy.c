@@ -6,6 +6,8 @@
 
 #include "rtl8196e.h"
 
+#define RTL_PHY_ID		0x001cc880
+
 #define RTL_MDIO_POLL_US	20
 #define RTL_MDIO_TIMEOUT_US	10000
 
@@ -44,11 +46,31 @@ static void rtl8196e_link_changed(struct net_device *ndev)
 	phy_print_status(ndev->phydev);
 }
 
+/* Unlike the generic driver, this one never powers the PHY down. That would
+ * outlive a watchdog reset, and leave the boot loader's TFTP server without a link.
+ */
+static struct phy_driver rtl8196e_phy_driver = {
+	PHY_ID_MATCH_EXACT(RTL_PHY_ID),
+	.name	= "RTL8196E PHY",
+	.resume	= genphy_resume,
+};
+
+static void rtl8196e_unregister_phy_driver(void *driver)
+{
+	phy_drivers_unregister(driver, 1);
+}
+
 int rtl8196e_phy_connect(struct rtl8196e_priv *priv)
 {
 	struct phy_device *phydev;
 	struct mii_bus *bus;
 	int err;
+
+	err = phy_drivers_register(&rtl8196e_phy_driver, 1, THIS_MODULE) ?:
+	      devm_add_action_or_reset(priv->dev, rtl8196e_unregister_phy_driver,
+				       &rtl8196e_phy_driver);
+	if (err)
+		return err;
 
 	bus = devm_mdiobus_alloc(priv->dev);
 	if (!bus)

@@ -67,7 +67,7 @@
 #define  RTL_MDCIOSR_BUSY		BIT(31)
 #define  RTL_MDCIOSR_DATA		GENMASK(15, 0)
 #define RTL_CSCR			0x4048
-#define  RTL_CSCR_BAD_FCS_TO_CPU	BIT(3)
+#define  RTL_CSCR_BAD_FCS_FROM_CPU	BIT(3)
 #define RTL_PCRP(port)			(0x4104 + 4 * (port))
 #define  RTL_PCRP_FORWARDING		GENMASK(5, 4)
 #define  RTL_PCRP_MAC_RUN		BIT(3)

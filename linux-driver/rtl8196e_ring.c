@@ -40,6 +40,7 @@ void rtl8196e_ring_reset(struct rtl8196e_ring *ring)
 		struct rtl8196e_mbuf *mbuf = &ring->mbufs[slot];
 
 		pkthdr->mbuf = cpu_to_be32(rtl8196e_ring_addr(ring, mbuf));
+		mbuf->flags = cpu_to_be16(RTL_MBUF_FLAGS);
 		mbuf->pkthdr = cpu_to_be32(rtl8196e_ring_addr(ring, pkthdr));
 		ring->pkthdr_words[slot] = rtl8196e_ring_word(ring, slot, pkthdr, 0);
 		ring->mbuf_words[slot] = rtl8196e_ring_word(ring, slot, mbuf, 0);

@@ -42,6 +42,13 @@ struct rtl8196e_pkthdr {
 	__be16 outer_vlan;
 } __aligned(RTL_DESC_ALIGN);
 
+#define RTL_MBUF_USED		BIT(15)
+#define RTL_MBUF_EXTERNAL	BIT(12)
+#define RTL_MBUF_FIRST		BIT(11)
+#define RTL_MBUF_LAST		BIT(10)
+/* Every driver that is known to work on the chip sets all four. */
+#define RTL_MBUF_FLAGS		(RTL_MBUF_USED | RTL_MBUF_EXTERNAL | RTL_MBUF_FIRST | RTL_MBUF_LAST)
+
 /* Describes a buffer. */
 struct rtl8196e_mbuf {
 	__be32 next;

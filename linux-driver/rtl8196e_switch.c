@@ -195,7 +195,8 @@ int rtl8196e_switch_setup(struct rtl8196e_priv *priv)
 		rtl8196e_switch_modify(priv, RTL_PCRP(port), RTL_PCRP_PHY_INTERFACE, 0);
 	rtl8196e_switch_modify(priv, RTL_PCRP(priv->port), 0,
 			       RTL_PCRP_FORWARDING | RTL_PCRP_MAC_RUN | RTL_PCRP_PHY_INTERFACE);
-	rtl8196e_switch_modify(priv, RTL_CSCR, RTL_CSCR_BAD_FCS_TO_CPU, 0);
+	/* Our frames have no FCS yet, so the switch would take them for damaged. */
+	rtl8196e_switch_modify(priv, RTL_CSCR, 0, RTL_CSCR_BAD_FCS_FROM_CPU);
 	rtl8196e_switch_modify(priv, RTL_MSCR, 0, RTL_MSCR_L2);
 	rtl8196e_switch_set_promiscuous(priv, false);
 

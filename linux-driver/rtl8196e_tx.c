@@ -71,6 +71,7 @@ static noinline void rtl8196e_tx_chain(struct rtl8196e_tx *tx,
 		last->next = cpu_to_be32(rtl8196e_bus_addr(next));
 		last = &tx->frag_mbufs[index];
 		last->pkthdr = cpu_to_be32(pkthdr);
+		last->flags = cpu_to_be16(RTL_MBUF_FLAGS);
 		rtl8196e_tx_fill_mbuf(last, buffer->frag_dma[i], skb_frag_size(&info->frags[i]));
 	}
 	last->next = 0;
@@ -163,7 +164,7 @@ netdev_tx_t rtl8196e_start_xmit(struct sk_buff *skb, struct net_device *ndev)
 	struct rtl8196e_tx_buffer *buffer = &tx->buffers[tx->head];
 	unsigned int len;
 
-	/* The switch does not pad. On failure this frees the skb. */
+	/* The switch is not known to pad. On failure this frees the skb. */
 	if (unlikely(skb_put_padto(skb, ETH_ZLEN)))
 		goto dropped;
 	len = skb->len;

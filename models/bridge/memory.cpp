@@ -91,8 +91,8 @@ int64_t rtl_memory_peek_uncached_code(uint32_t address) {
     return memory().peek_uncached_code(address);
 }
 
-void rtl_memory_wait_for_device(RtlOrigin* origin, bool flash) {
-    memory().wait_for_device(*origin, flash);
+void rtl_memory_wait_for_device(RtlOrigin* origin, bool flash, uint32_t dram_clocks) {
+    memory().wait_for_device(*origin, flash, dram_clocks);
 }
 
 uint32_t rtl_memory_translate(uint32_t address) {

@@ -85,7 +85,7 @@ int64_t rtl_memory_load(RtlOrigin* origin, uint32_t virtual_address, uint32_t ad
 bool rtl_memory_store(RtlOrigin* origin, uint32_t virtual_address, uint32_t address, uint32_t size,
                       uint32_t page_flags, uint32_t value);
 int64_t rtl_memory_peek_uncached_code(uint32_t address);
-void rtl_memory_wait_for_device(RtlOrigin* origin, bool flash);
+void rtl_memory_wait_for_device(RtlOrigin* origin, bool flash, uint32_t dram_clocks);
 
 uint32_t rtl_memory_translate(uint32_t address);
 bool rtl_memory_is_in_icache_range(uint32_t address);

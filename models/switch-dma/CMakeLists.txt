@@ -2,6 +2,7 @@
 find_package(ZLIB REQUIRED)
 
 add_library(switch_dma OBJECT
+    src/barriers.cpp
     src/cable.cpp
     src/dma_bus.cpp
     src/dma_engine.cpp

@@ -32,7 +32,7 @@ def test_watchdog_timeout(start, divisor, n):
     assert -5 * divisor < board.machine.pause.ns - timeout_ns < OVERHEAD
 
 
-def test_a_watchdog_reset_spares_only_dram(start):
+def test_a_watchdog_reset_spares_only_dram_and_the_switch(start):
     assert start("timers.reboot", flash={}).finish().machine.pause.resets == 1
 
 
@@ -84,6 +84,21 @@ def test_uart1_is_not_the_console(start):
 def test_dram_has_its_size(start, mib):
     board = start("system.count_mebibytes", parameters={"dram.mib": mib}).finish()
     assert board.values["mebibytes"] == mib
+    settings = {32: (0x54480000, 0x90E36920), 64: (0x54880000, 0x91051D20)}
+    assert (board.values["configuration"], board.values["timing"]) == settings[mib]
+
+
+@pytest.mark.parametrize(("divider", "length"), [(0, 4), (7, 4), (2, 1)])
+def test_the_spi_data_register_stalls_for_its_bits(start, divider, length):
+    values = start("flash.time_a_thousand_reads", divider, length).finish().values
+    clocks = length * 8 * (2 * divider + 2)
+    assert values["data"] - values["status"] == pytest.approx(clocks * 1000 / 156.25, abs=4)
+
+
+@pytest.mark.parametrize(("opcode", "milliseconds"), [(0x52, 160), (0x60, 50_000)])
+def test_an_erase_takes_the_datasheets_time(start, opcode, milliseconds):
+    board = start("flash.erase_once", opcode).finish(100 * SECOND)
+    assert board.machine.pause.ns / MILLISECOND == pytest.approx(milliseconds, abs=2)
 
 
 def test_the_seed_decides_dram_and_registers(start):

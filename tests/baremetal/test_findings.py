@@ -54,7 +54,7 @@ def run(start):
         board = start(
             name,
             argument,
-            parameters={"switch.survives_watchdog_reset": True, **(parameters or {})},
+            parameters=parameters,
             seed=seed,
             flash={} if "reset" in name else None,
             extras={"coherency": coherency, "call_stacks": True},

@@ -5,6 +5,7 @@ import dataclasses
 import functools
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -17,6 +18,8 @@ from rtl8196e_emu.testbed.settings import BoardSettings
 
 BUGS = planted_bugs()
 QUICK = BUGS["tx-payload-not-flushed"]
+# Its lost pings alone do not fail this run.
+LENIENT = [*QUICK.arguments[:-1], f"{QUICK.arguments[-1]}; true"]
 
 
 def cases(names):
@@ -45,6 +48,12 @@ def functions(finding, role):
         source_name(each["symbol"]) for each in frames if each["symbol"] and not each["inlined"]
     ]
     return {*names[:1], next((name for name in names if name.startswith("rtl8196e_")), None)}
+
+
+def test_every_patch_fits_the_driver():
+    command = ["patch", "--dry-run", "--fuzz=0", "-p1", "-d", project_root() / "linux-driver"]
+    for bug in BUGS.values():
+        subprocess.run([*command, "--input", bug.patch], check=True)
 
 
 def test_a_description_gives_the_party_and_does_not_blame_its_function(unbuilt):
@@ -96,7 +105,7 @@ def test_known_findings_survive_a_relink(emulator, shown, tmp_path):
     source = driver / "rtl8196e_tx.c"
     source.write_text(source.read_text().replace("\tskb_tx_timestamp(skb);\n", ""))
     options = ("--driver", driver, "--known-findings", known, "--coherency", "strict")
-    second = emulator(*QUICK.arguments, *options).passed()
+    second = emulator(*LENIENT, *options).passed()
 
     def addresses(ended):
         return {site["pc"] for each in ended.result["findings"] for site in each["sites"]}
@@ -111,7 +120,7 @@ def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, tmp_pa
     kernel = ensure_built(KernelVariant(driver_patches=(QUICK.patch,))).kernel
     stripped = tmp_path / "vmlinux"
     stripped.write_bytes(BoardSettings.load(kernel).kernel.segments[0].data)
-    command = [word for word in QUICK.arguments if word not in ("--bug", QUICK.name)]
+    command = [word for word in LENIENT if word not in ("--bug", QUICK.name)]
     options = ("--kernel", stripped, "--coherency", "warn")
     nameless = emulator(*command, *options).passed()
     handover = nameless.result["findings"][0]["sites"][-1]
@@ -206,7 +215,7 @@ def test_the_sound_driver_lacks_the_symptom(unchecked, bug):
 def test_a_receiver_left_running_writes_into_the_next_kernels_memory(artifacts, is_planted):
     patches = (BUGS["rx-running-across-reboot"].patch,) * is_planted
     kernel = ensure_built(KernelVariant(driver_patches=patches)).kernel
-    board = BoardSettings.load(kernel, overrides={"switch.survives_watchdog_reset": True})
+    board = BoardSettings.load(kernel)
     with Session(artifacts, dataclasses.replace(board, coherency_checker=False)) as session:
         session.boot()
         session.peer_shell.run("ping -q -i 0.002 -p a7 board >/dev/null &")

@@ -28,9 +28,9 @@ def test_lines_and_inlined_functions_agree_with_binutils(artifacts, bundled):
         address = function.start + 4 * draw.randrange(function.size // 4)
         command = ["mips-linux-gnu-addr2line", "-sie", artifacts.kernel, hex(address)]
         lines = subprocess.check_output(command, text=True).splitlines()
-        location = bundled.locate(address)
-        assert location.symbol == function
-        ours = [f"{Path(frame.file).name}:{frame.line}" for frame in location.source]
+        assert bundled.locate(address).symbol == function
+        # `locate` corrects binutils for a store in a delay slot.
+        ours = [f"{Path(frame.file).name}:{frame.line}" for frame in bundled.source_at(address)]
         assert ours == [line.split()[0] for line in lines]
 
 

@@ -48,7 +48,7 @@ def bench(tmp_path, capsys, monkeypatch):
             session.__enter__.return_value = session
             session.stall_monitor.stalls = []
             session.faults.results.return_value = session.watches.return_value = []
-            session.testbed.board.machine = SimpleNamespace(diagnostics="")
+            session.testbed.board.machine = SimpleNamespace(diagnostics="", report=MagicMock())
             session.findings.return_value = copy.deepcopy((findings or {}).get(seed, Findings([])))
             session.measure.return_value = WorkloadResult(**SAMPLE["workloads"][0])
             session.measure.side_effect = (errors or {}).get(seed)

@@ -168,3 +168,29 @@ def test_every_prebuilt_kernel_in_the_history_answers_pings(emulator, firmware, 
         if ended.status:
             failures[name] = ended.stderr
     assert not failures
+
+
+@pytest.mark.full
+def test_every_prebuilt_loader_in_the_history_takes_an_upload(emulator, firmware, tmp_path):
+    loaders = blobs_that_start_with((b"boot",), ("boot.bin",))
+    assert len(loaders) >= 6
+    upload = f"echo data >/tmp/data; tftp -p -l /tmp/data {LOADER}"
+    for name, data in loaders.items():
+        (tmp_path / name).write_bytes(data)
+        emulator(
+            *("run", "--bootloader", tmp_path / name, "--kernel", firmware.kernel()),
+            *("--loader-exec", "AUTOBURN 0", "--peer-exec", upload),
+        ).passed()
+
+
+@pytest.mark.full
+def test_the_loader_reads_the_flash_as_fast_as_on_the_board(emulator, firmware):
+    """There, 1,440,082 bytes took 230 ms. Ten times as many hide the steps of the harness."""
+    loader = firmware.file(V3_1_1, "31-Bootloader/boot.bin")
+
+    def milliseconds_with(length):
+        read = ("--loader-exec", f"FLR 80500000 20000 {length:X}", "--loader-exec", "Y")
+        result = emulator("run", "--bootloader", loader, *read).passed().result
+        return result["totals"]["cycles"] / result["parameters"]["cpu.mhz"] / 1000
+
+    assert milliseconds_with(14_400_820) - milliseconds_with(4) == pytest.approx(2300, rel=0.1)

@@ -14,7 +14,13 @@ from rtl8196e_emu.options.planning import plan_of
 from rtl8196e_emu.options.words import settings_of_words
 from rtl8196e_emu.spec.parameters import catalogue
 
-REQUIRED = {"compare": "ab", "sweep": "a", "imem": ["--out=a"], "profile": ["--out=a"]}
+REQUIRED = {
+    "calibrate": ["log"],
+    "compare": "ab",
+    "sweep": "a",
+    "imem": ["--out=a"],
+    "profile": ["--out=a"],
+}
 LONG_NAME = "a folder with a long name " * 6 + "/vmlinux"
 
 

@@ -80,7 +80,20 @@ def test_an_iperf2_server_has_room_for_long_datagrams():
 )
 def test_iperf2_reports(output, figures):
     reception = iperf("udp-rx", streams=4).parse(Direction.RX, {"board": output})
-    assert dataclasses.astuple(reception) == pytest.approx(figures, abs=0.001)
+    assert dataclasses.astuple(reception)[:5] == pytest.approx(figures, abs=0.001)
+
+
+def test_iperf2s_intervals_give_the_steady_rate_of_udp_and_are_no_streams():
+    def line(start, end, size):
+        return f"[  1] {start:.2f}-{end:.2f} sec  {size} Bytes  9 bits/sec   0.4 ms 1/9 (11%)\n"
+
+    long_run = iperf("udp-rx", seconds=10.1)
+    assert " -i 1.0" in long_run.servers()["board"]
+    intervals = "".join(line(n, n + 1, 1000 if n < 4 else 250_000) for n in range(10))
+    assert long_run.parse(Direction.RX, {"board": intervals}).streams == 0
+    whole = intervals + line(10, 10.15, 9000) + line(0, 10.15, 1_513_000)
+    reception = long_run.parse(Direction.RX, {"board": whole})
+    assert (reception.streams, reception.sent_datagrams, reception.steady_mbit_s) == (1, 9, 2)
 
 
 def test_iperf3_reports_are_the_receivers_and_as_the_board_sees_them():

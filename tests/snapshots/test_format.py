@@ -60,6 +60,11 @@ def test_the_command_resumes_it(emulator):
     assert ended.result["totals"]["cycles"] > saved["harness"]["board"]["pause"]["cycles"]
 
 
+def test_version_1_keeps_the_timing_that_it_was_saved_with():
+    parameters = Snapshot.read(SAMPLE).settings.parameters
+    assert (parameters["dram.banks"], parameters["bus.dma_word_ns"]) == (4, 0)
+
+
 def of_other_devices(devices):
     devices["gone"] = {"field": 1}
     devices["timers"]["gone"] = 1

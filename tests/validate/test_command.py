@@ -67,7 +67,7 @@ def test_rows_that_cannot_run_are_listed_with_the_reason(everything):
 def test_the_table_has_model_silicon_error_and_source(everything):
     row = everything.result["rows"][0]
     line = next(line for line in everything.stdout.splitlines() if row["id"] in line)
-    *_, model, silicon, unit, error, source = (cell.strip() for cell in line.split("|")[:-1])
+    *_, model, _, silicon, unit, error, source = (cell.strip() for cell in line.split("|")[:-1])
     assert (silicon, unit) == ("200", "ns")
     assert float(model) == pytest.approx(row["model"], abs=0.06)
     assert float(error.rstrip("%")) == pytest.approx((row["model"] - 200) / 2, abs=0.06)
@@ -91,7 +91,6 @@ def test_only_strict_fails_on_a_miss(validate):
 
 def test_the_result_keeps_the_fields_of_version_1(everything):
     sample = json.loads(SAMPLE.read_text())
-    assert everything.result["schema_version"] == sample["schema_version"]
     assert everything.result.keys() >= sample.keys()
     assert everything.result["rows"][0].keys() >= sample["rows"][0].keys()
 

@@ -9,8 +9,8 @@ import pytest
 
 from rtl8196e_emu.build import project_root
 from rtl8196e_emu.spec.parameters import catalogue
-from rtl8196e_emu.tools.validate.firmware import find_repository
 from rtl8196e_emu.tools.validate.fit import (
+    CHOICES,
     FREE_PARAMETERS,
     FreeParameter,
     fit,
@@ -18,8 +18,8 @@ from rtl8196e_emu.tools.validate.fit import (
     residual,
     with_defaults,
 )
-from rtl8196e_emu.tools.validate.laboratory import Laboratory
 from rtl8196e_emu.tools.validate.readings import NoReading, Reading
+from rtl8196e_emu.tools.validate.report import known_error
 from rtl8196e_emu.tools.validate.rows import Role, UnavailableError, load_rows
 
 ROWS = {row.id: row for row in load_rows(Role.FIT)}
@@ -27,14 +27,14 @@ FREE = [FreeParameter("a", 10, 10), FreeParameter("b", 10, 10)]
 TIME, OTHER_TIME, RATE = "icache-conflict-penalty", "dcache-conflict-penalty", "perf-r0-tx"
 
 
-def fit_to(formulas, free=FREE, rows=ROWS):
-    def measure(points):
+def fit_to(formulas, free=FREE, rows=ROWS, choices=({},)):
+    def measure(points, _is_last):
         return [
             {name: Reading(formula(**point)) for name, formula in formulas.items()}
             for point in points
         ]
 
-    return fit([rows[name] for name in formulas], free, measure)
+    return fit([rows[name] for name in formulas], free, measure, choices)
 
 
 def test_it_recovers_the_parameters_from_times_and_rates():
@@ -55,6 +55,12 @@ def test_a_tighter_row_pulls_harder():
     assert fit_to({TIME: lambda a: a, OTHER_TIME: lambda a: a}, FREE[:1], rows) == {"a": 110}
 
 
+def test_it_takes_the_choice_that_comes_closest():
+    formulas = {TIME: lambda a, c: 150 + a, OTHER_TIME: lambda a, c: 118.5 + a + 10 * c}
+    choices = [{"c": c} for c in (1, 2, 4)]
+    assert fit_to(formulas, FREE[:1], choices=choices) == {"a": 50, "c": 2}
+
+
 def test_no_value_goes_negative():
     formulas = {TIME: lambda a, b: 250 + a, OTHER_TIME: lambda a, b: 148.5 + a + b}
     assert fit_to(formulas) == {"a": 0, "b": 40}
@@ -68,7 +74,7 @@ def test_it_refuses_what_the_rows_cannot_decide():
     with pytest.raises(ValueError, match="only fit rows"):
         fit(load_rows(*Role), FREE, measure=None)
     with pytest.raises(UnavailableError, match=f"needs the row {TIME}: no image"):
-        fit([ROWS[TIME]], FREE[:1], lambda points: [{TIME: NoReading("no image")}] * len(points))
+        fit([ROWS[TIME]], FREE[:1], lambda points, _: [{TIME: NoReading("no image")}] * len(points))
 
 
 def test_the_fit_rows_load_without_the_check_rows(monkeypatch):
@@ -86,7 +92,7 @@ def test_the_fit_rows_load_without_the_check_rows(monkeypatch):
 
 def test_what_is_called_fitted_is_what_it_sets():
     fitted = {name for name, each in catalogue().parameters.items() if each.standing == "fitted"}
-    assert fitted == {each.name for each in FREE_PARAMETERS}
+    assert fitted == {each.name for each in FREE_PARAMETERS} | CHOICES[0].keys()
     assert len(fitted) <= len(ROWS)
 
 
@@ -102,23 +108,22 @@ def test_writing_changes_the_defaults_alone():
 
 
 # How far a stride of each parameter moves each of ROWS, in tolerances, as the fit printed it.
-# Measuring these is five sevenths of the fit's cost, and they need only be roughly right.
+# Measuring these is most of the fit's cost, and they need only be roughly right.
 MOVES = {
-    "dcache.line_operation_cycles": [0.0, 0.0, 0.7, 0.01, -0.02, 2.3, 0.0],
-    "bus.fetch_ns": [1.54, 0.0, 2.8, 0.97, 0.57, 0.05, 0.0],
-    "bus.read_ns": [0.0, 1.63, 1.15, 0.06, 0.25, 0.13, 0.0],
-    "bus.write_ns": [0.0, 0.0, 3.61, 0.41, 0.47, 0.08, 0.01],
-    "bus.register_ns": [0.0, 0.0, -0.48, 0.01, 0.02, 0.29, 2.5],
+    "dcache.line_operation_cycles": [0.0, 0.0, 0.3, 0.07, 0.09, -0.01, 2.32, 0.01],
+    "bus.fetch_ns": [3.08, 0.0, 2.03, 3.13, 1.61, 0.29, 0.02, 0.01],
+    "bus.read_ns": [0.0, 3.27, 1.5, -0.07, 0.76, 0.42, 0.12, 0.01],
+    "bus.write_ns": [0.0, 0.0, 4.47, 0.69, 1.61, 0.99, 0.08, 0.02],
+    "bus.dma_word_ns": [0.0, 0.0, 1.87, 1.13, 0.36, 0.02, 0.83, 0.01],
+    "bus.register_ns": [0.0, 0.0, 0.09, -0.28, 0.03, 0.01, 0.11, 2.5],
 }
 
 
-@pytest.mark.full
-def test_a_further_step_stays_at_the_defaults(artifacts, firmware):
+def test_a_further_step_from_the_shipped_validation_stays_at_the_defaults():
     """Another build of the guest's programs has other luck, which moves the values a little."""
     defaults = catalogue().resolve()
-    with Laboratory(artifacts, find_repository()) as laboratory:
-        [readings] = laboratory.measure(list(ROWS.values()), [defaults])
-    values = least_squares(
+    readings = {row["id"]: Reading(row["model"]) for row in known_error()["rows"]}
+    values, _ = least_squares(
         {each.name: defaults[each.name] for each in FREE_PARAMETERS},
         [residual(row, readings) for row in ROWS.values()],
         {each.name: [move / each.stride for move in MOVES[each.name]] for each in FREE_PARAMETERS},

@@ -115,7 +115,7 @@ def test_a_small_ring_loses_no_datagram_of_the_check(board):
 def test_datagrams_that_vanish_behind_the_dma_are_a_silence_too(board):
     # The kernel drops what comes from an address of its own.
     address = f"{board.peer.address}/32 dev lo"
-    board.check(f"(sleep 0.5; ip addr add {address}; sleep 2; ip addr del {address}) &")
+    board.check(f"(sleep 0.75; ip addr add {address}; sleep 2; ip addr del {address}) &")
     with pytest.raises(CommandError, match=r"the datagrams of 2\.\d s vanished inside the board"):
         board.iperf("udp-rx", rate="10M")
 

@@ -16,6 +16,7 @@ from .compare import compare
 from .consoles import run, shell
 from .flags import COMMAND_LINE
 from .imem import imem
+from .probes import calibrate, probes
 from .sweep import sweep
 from .tools import build, clean, parameters
 from .validate import validate
@@ -38,11 +39,13 @@ class _BenchByDefault(click.Group):
         bench,
         bugs,
         build,
+        calibrate,
         check,
         clean,
         compare,
         imem,
         parameters,
+        probes,
         profile,
         run,
         shell,

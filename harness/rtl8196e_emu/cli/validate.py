@@ -18,9 +18,11 @@ from ..spec.parameters import catalogue
 from ..spec.workloads import MAX_SECONDS
 from ..terminal import Terminal
 from ..tools.validate.firmware import find_repository
-from ..tools.validate.laboratory import DEFAULT_SECONDS, MIN_SECONDS, Laboratory
+from ..tools.validate.laboratory import DEFAULT_REPEAT, DEFAULT_SECONDS, MIN_SECONDS, Laboratory
+from ..tools.validate.readings import Reading
 from ..tools.validate.report import build_report, to_json, to_text
 from ..tools.validate.rows import Role, RowKind, SiliconRow, load_rows
+from ..tools.validate.witness import witness
 from .flags import takes
 
 
@@ -36,6 +38,9 @@ class _Options:
         "Length of each workload in guest time.",
         Number(MIN_SECONDS, MAX_SECONDS),
         default=DEFAULT_SECONDS,
+    )
+    repeat: int = option(
+        "Runs of each workload, with consecutive seeds.", Number(1, 1000), default=DEFAULT_REPEAT
     )
     jobs: int | None = option("Runs at a time.  [default: one for each core]", Number(1))
     strict: bool = option("Fail if a row misses its tolerance.", Flag())
@@ -64,10 +69,18 @@ def validate(options: _Options, model: Options) -> int:
     check_outputs(outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
 
     with Laboratory(
-        artifacts, firmware, seconds=seconds, seed=seed, jobs=options.jobs, reporter=terminal
+        artifacts,
+        firmware,
+        seconds=seconds,
+        seed=seed,
+        repeat=options.repeat,
+        jobs=options.jobs,
+        reporter=terminal,
     ) as laboratory:
         [readings] = laboratory.measure(rows, [parameters])
-    report = build_report(rows, readings, parameters, seconds, seed)
+    is_whole = not options.row and all(isinstance(each, Reading) for each in readings.values())
+    totals = witness(artifacts, parameters) if is_whole else None
+    report = build_report(rows, readings, parameters, seconds, seed, options.repeat, totals)
     terminal.show(to_text(report))
     if json:
         write_file(json, to_json(report).encode())

@@ -75,6 +75,12 @@ class FaultState(Struct):
     started_ns: int | None
 
 
+class BarrierState(Struct):
+    kind: str
+    direction: str
+    frames: int
+
+
 class SwitchReport(Struct):
     wire: PortCounters
     cpu_port: PortCounters
@@ -83,6 +89,7 @@ class SwitchReport(Struct):
     drops: dict[str, int]
     occupancy: dict[str, Occupancy]
     faults: list[FaultState]
+    barriers: list[BarrierState] = []
 
 
 class DramCounters(Struct):

@@ -10,6 +10,7 @@ _FULL_REPORTS = 3
 def diagnosis(result: Result) -> str:
     """Stalls are left out, as they are shown when they happen."""
     lines = [f"note: {register}" for register in result.unknown_registers]
+    lines += [f"note: {barrier.message}" for barrier in result.barriers]
     for number, violation in enumerate(result.load_delay_violations):
         lines.append(str(violation) if number < _FULL_REPORTS else f"Also: {violation.headline}")
     lines += [*map(str, result.kernel_reports), format_findings(result.findings)]

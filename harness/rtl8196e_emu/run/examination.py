@@ -8,6 +8,7 @@ from dataclasses import replace
 from ..base.errors import RebootedError
 from ..base.text import counted
 from ..base.units import MILLISECOND, SECOND
+from ..checks.barriers import barriers_of
 from ..checks.coherency.causes import with_causes
 from ..checks.coherency.known import KERNEL_REPORT
 from ..checks.coherency.policy import Policy
@@ -66,6 +67,7 @@ def examine(session: Session, policy: Policy, result: Result) -> list[str]:
         for each in session.log_monitor.reports()
     ]
     result.stalls = _stalls(session, policy, result.kernel_reports)
+    result.barriers = barriers_of(session.testbed.board.machine.report().switch)
     notices = read_notices(session.testbed.board.machine, session.symbols)
     result.unknown_registers = notices.unknown_registers
     result.load_delay_violations = notices.load_delays

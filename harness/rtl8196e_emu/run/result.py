@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from ..base.errors import Status
 from ..base.version import __version__
+from ..checks.barriers import Barrier
 from ..checks.coherency.findings import Finding
 from ..checks.coherency.watches import WatchResult
 from ..checks.faults.injector import FaultResult
@@ -92,6 +93,7 @@ class Result:
     kernel_reports: list[KernelReport] = field(default_factory=list)
     faults: list[FaultResult] = field(default_factory=list)
     stalls: list[Stall] = field(default_factory=list)
+    barriers: list[Barrier] = field(default_factory=list)
     watches: list[WatchResult] = field(default_factory=list)
     load_delay_violations: list[LoadDelayViolation] = field(default_factory=list)
     unknown_registers: list[UnknownRegister] = field(default_factory=list)

@@ -53,6 +53,8 @@ def decide(result: Result, policy: Policy, known_mishaps: Sequence[Problem] = ()
     finding = next((each for each in problems if each not in result.mishaps), None)
     other = finding if first is mishap else mishap
     message = f"{first.message}; also: {other.message}" if other else first.message
+    # Whatever fails for want of a network says nothing of the register that stopped it.
+    message = "; ".join([message, *(barrier.message for barrier in result.barriers)])
     failure = Failure(message, mishap.console if mishap else [])
     return Verdict(problems, first.status, failure)
 
@@ -88,6 +90,8 @@ def adopt(first: Result, other: Result, label: str) -> None:
         *first.load_delay_violations,
         *(each for each in other.load_delay_violations if each.headline not in violations),
     ]
+    kinds = {barrier.kind for barrier in first.barriers}
+    first.barriers += [each for each in other.barriers if each.kind not in kinds]
     first.ended_early |= other.ended_early
     if other.findings_dropped:
         first.findings_dropped = (first.findings_dropped or 0) + other.findings_dropped

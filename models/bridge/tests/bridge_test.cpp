@@ -51,7 +51,7 @@ TEST(Bridge, IsCreatedOnOneThreadAndRunOnAnother) {
     EXPECT_PRED_FORMAT2(testing::IsSubstring, R"("dma_errors":0,"dma_transactions":1,)",
                         rtl_switch_report());
 
-    rtl_switch_reset(false);
+    rtl_switch_reset(true);
     EXPECT_FALSE(irq);
     EXPECT_STREQ(rtl_switch_add_fault("{"), "a fault must be a JSON object");
     EXPECT_STREQ(rtl_switch_add_fault(R"({"kind": "link-down"})"), nullptr);

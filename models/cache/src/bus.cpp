@@ -19,6 +19,7 @@ Bus::Bus(const MemoryParameters& parameters, uint32_t dram_bytes)
       fetch_(latency(parameters.fetch_ns, cpu_mhz_)),
       read_(latency(parameters.read_ns, cpu_mhz_)),
       write_(latency(parameters.write_ns, cpu_mhz_)),
+      dma_word_(latency(parameters.dma_word_ns, cpu_mhz_)),
       register_(latency(parameters.register_ns, cpu_mhz_)),
       flash_(latency(parameters.flash_ns, cpu_mhz_)),
       dram_(parameters.dram, cpu_mhz_, dram_bytes) {}
@@ -29,7 +30,12 @@ uint64_t Bus::dma(uint64_t now_ns, uint32_t address, uint32_t bytes, bool write)
     Ticks done = to_ticks(began);
     while (bytes > 0) {
         const uint32_t part = std::min(bytes, dram_.row_bytes() - address % dram_.row_bytes());
-        done = write ? dram_.write(done, address, part) : dram_.read(done, address, part);
+        if (write) {
+            dram_.write(done, address, part);
+        } else {
+            dram_.read(done, address, part);
+        }
+        done = dram_.hold((part + 3) / 4 * dma_word_);
         address += part;
         bytes -= part;
     }

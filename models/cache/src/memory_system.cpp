@@ -74,14 +74,15 @@ void MemorySystem::store_past_cache(const Access& access, uint32_t value) {
     grant_without_caches(access);
 }
 
-void MemorySystem::wait_for_device(RtlOrigin& origin, bool flash) {
+void MemorySystem::wait_for_device(RtlOrigin& origin, bool flash, uint32_t dram_clocks) {
     if (checker_) {
         checker_->device_accessed(origin);
     }
     if (!ideal_) {
         dcache_.stir(origin);
-        stalls_.wait(origin, Cause::kDevice,
-                     flash ? bus_.flash(origin.cycle) : bus_.device_register(origin.cycle));
+        stalls_.wait(
+            origin, Cause::kDevice,
+            flash ? bus_.flash(origin.cycle) : bus_.device_register(origin.cycle, dram_clocks));
     }
 }
 

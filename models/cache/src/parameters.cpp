@@ -85,6 +85,7 @@ MemoryParameters MemoryParameters::from_setup(const nlohmann::json& setup) {
     p.fetch_ns = values.at("bus.fetch_ns");
     p.read_ns = values.at("bus.read_ns");
     p.write_ns = values.at("bus.write_ns");
+    p.dma_word_ns = values.at("bus.dma_word_ns");
     p.register_ns = values.at("bus.register_ns");
     p.flash_ns = values.at("bus.flash_ns");
     p.dram = dram_parameters(values);

@@ -265,11 +265,22 @@ TEST_F(Handover, BytesAreOwnedUntilTheirLastSlotComesBack) {
 }
 
 TEST_F(Handover, CoversADescriptorsFieldsButNotWhatFollows) {
+    dram[kBuffer + 10] = 0x9c;
     hand_over(kTxSlot, kBuffer + 8, 2, Part::kMbuf);
     store(kUncached + 24, 1);
     EXPECT_EQ(found(), Names{});
     store(kUncached + 20, 1, 2);
     EXPECT_EQ(findings().at(0)["location"]["field"], "buffer size");
+}
+
+TEST_F(Handover, AnMbufNeedsItsFlagsInEitherByte) {
+    for (const uint32_t flags : {0x9c00, 0x009c, 0x1c00}) {
+        EXPECT_EQ(found(), Names{});
+        store(kUncached + 10, flags, 2);
+        hand_over(kTxSlot, kBuffer + 8, 2, Part::kMbuf);
+        give_back(kTxSlot);
+    }
+    EXPECT_EQ(found(), Names{"mbuf-flags hazard"});
 }
 
 TEST_F(Handover, RangesMayLeaveDram) {

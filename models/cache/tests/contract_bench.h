@@ -195,6 +195,7 @@ class ContractBench : public CheckerBench, public OwnershipTracker {
         give(slot_of(kPkthdrs, index), {{Part::kPkthdr, address, {address, 20}, true}});
     }
     void arm_mbuf(uint32_t index, const ByteRange& bytes) {
+        dram[mbuf(index) + 10] = 0x9c;
         give(slot_of(kMbufs, index), {{Part::kMbuf, mbuf(index), {mbuf(index), 10}, true},
                                       {Part::kBuffer, bytes.address, bytes, true}});
     }

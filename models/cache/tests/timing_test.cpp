@@ -157,6 +157,20 @@ TEST_F(TimingTest, DmaHoldsUpTheCpu) {
     EXPECT_EQ(time_load(kKseg0), kBurst + kOpenRowMiss);
 }
 
+TEST_F(TimingTest, EachWordOfDmaKeepsTheBusForItsTime) {
+    rebuild([](MemoryParameters& p) { p.dma_word_ns = 10; });
+    time_dma_read_ns(0, 128);
+    EXPECT_EQ(time_load(kKseg0), kActivate + kCas + 32 * (kClock + 4) + kOpenRowMiss);
+}
+
+TEST_F(TimingTest, WithOneOpenRowTheNextRowClosesIt) {
+    rebuild([](MemoryParameters& p) { p.dram.banks = 1; });
+    load(kKseg0);
+    load(kKseg0 + kRowBytes);
+    rest();
+    EXPECT_EQ(time_load(kKseg0 + 16), kPrecharge + kActivate + kOpenRowMiss);
+}
+
 TEST_F(TimingTest, DmaOpensEachRowThatItCrosses) {
     EXPECT_EQ(time_dma_read_ns(kRowBytes - 64, 128),
               (2 * (kActivate + kCas + 16 * kClock) + kRead) * 5 / 2);

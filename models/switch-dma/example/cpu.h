@@ -64,6 +64,7 @@ class Cpu : public sc_core::sc_module {
         store(kCpuPort + 0x04, kRxPkthdrRing);
         store(kCpuPort + 0x1c, kRxMbufRing);
         store(kCpuPort + 0x20, kTxRing);
+        store(kCore + 0x4114, load(kCore + 0x4114) | 1);  // PCRP4: the jack's port is on
         store(kCore + 0x4428, 3);  // FFCR: frames to unknown addresses go to the CPU
         store(kCore + 0x4204, 1);  // SIRR: ready
         store(kMask, kRxDone);

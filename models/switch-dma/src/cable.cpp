@@ -6,10 +6,11 @@
 
 namespace rtl8196e::switch_dma {
 
-Lane::Lane(const sc_core::sc_module_name& name, Timeline& timeline, State& state, Edge edge,
-           FrameSink sink)
+Lane::Lane(const sc_core::sc_module_name& name, Timeline& timeline, State& state, const Phys& phys,
+           Edge edge, FrameSink sink)
     : TimedModule(name, timeline, state.due_ns),
       state_(state),
+      phys_(phys),
       edge_(edge),
       sink_(std::move(sink)) {}
 
@@ -34,11 +35,12 @@ bool Lane::put(const Frame& frame, uint64_t ready_ns, uint64_t aside_ns) {
 
 uint64_t Lane::departure(const Frame& frame, uint64_t ready_ns) const {
     return std::max(ready_ns,
-                    state_.free_ns + (edge_ == Edge::kLastBit ? wire_ns(frame.length) : 0));
+                    state_.free_ns + (edge_ == Edge::kLastBit ? phys_.frame_ns(frame.length) : 0));
 }
 
 void Lane::let_out(const Frame& frame) {
-    state_.free_ns = now() + (edge_ == Edge::kFirstBit ? wire_ns(frame.length) : 0) + kGapNs;
+    state_.free_ns =
+        now() + (edge_ == Edge::kFirstBit ? phys_.frame_ns(frame.length) : 0) + phys_.gap_ns();
     sink_(frame);
 }
 
@@ -56,18 +58,24 @@ void Lane::on_wake() {
 }
 
 Cable::Cable(const sc_core::sc_module_name& name, Timeline& timeline, State& state,
-             FaultInjector& faults, Statistics& statistics, FrameSink jack, FrameSink far_end)
+             const Phys& phys, FaultInjector& faults, Statistics& statistics, FrameSink jack,
+             FrameSink far_end)
     : sc_module(name),
       timeline_(timeline),
+      phys_(phys),
       faults_(faults),
       statistics_(statistics),
-      far_sender_("far_sender", timeline, state.far_sender, Lane::Edge::kLastBit,
+      far_sender_("far_sender", timeline, state.far_sender, phys, Lane::Edge::kLastBit,
                   [this](const Frame& frame) { carry_inbound(frame); }),
-      inbound_("inbound", timeline, state.inbound, Lane::Edge::kLastBit, std::move(jack)),
-      outbound_("outbound", timeline, state.outbound, Lane::Edge::kFirstBit, std::move(far_end)) {}
+      inbound_("inbound", timeline, state.inbound, phys, Lane::Edge::kLastBit, std::move(jack)),
+      outbound_("outbound", timeline, state.outbound, phys, Lane::Edge::kFirstBit,
+                std::move(far_end)) {}
 
 void Cable::from_far_end(const Frame& frame, uint64_t end_ns) {
-    if (!far_sender_.put(frame, end_ns)) {
+    // The far end goes on sending at 100 Mbit/s, so its queue would grow to many seconds.
+    constexpr size_t kSlowLinkQueue = 64;
+    const bool is_full = phys_.is_10_mbit() && far_sender_.frames() >= kSlowLinkQueue;
+    if (is_full || !far_sender_.put(frame, end_ns)) {
         statistics_.drop(Drop::kRxCableFull);
     }
 }

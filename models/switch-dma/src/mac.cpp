@@ -14,9 +14,20 @@ Mac::Mac(const sc_core::sc_module_name& name, const SharedBlocks& shared, State&
 
 bool Mac::link_carries(Direction direction) {
     shared_.faults.strike(FaultKind::kLinkDown, direction);
-    if (shared_.faults.holds(FaultKind::kLinkDown)) {
+    if (shared_.faults.holds(FaultKind::kLinkDown) || !shared_.phys.has_mode()) {
         shared_.statistics.drop(direction == Direction::kRx ? Drop::kRxLinkDown
                                                             : Drop::kTxLinkDown);
+        shared_.barriers.stopped(direction);
+        return false;
+    }
+    return true;
+}
+
+bool Mac::port_carries(Direction direction) {
+    const bool rx = direction == Direction::kRx;
+    if (shared_.barriers.jack_is_off() || (rx && shared_.barriers.jack_discards())) {
+        shared_.statistics.drop(rx ? Drop::kRxPortOff : Drop::kTxPortOff);
+        shared_.barriers.stopped(direction);
         return false;
     }
     return true;
@@ -28,9 +39,13 @@ void Mac::receive(const Frame& frame) {
     }
     outputs_.capture(frame.bytes.data(), frame.length, false);
     shared_.statistics.wire_rx.count(frame.length);
+    if (!port_carries(Direction::kRx)) {
+        return;
+    }
     shared_.mib.count_in(kJackPort, frame);
     if (shared_.port.rx_runs() && !shared_.tables.goes_to_cpu(frame, kJackPort)) {
         shared_.statistics.drop(Drop::kRxNotForCpu);
+        shared_.barriers.stopped(Direction::kRx, Barrier::kNotForCpu);
         shared_.mib.count_filtered(kJackPort);
         return;
     }
@@ -49,6 +64,7 @@ void Mac::receive_oversize(const uint8_t* frame, size_t length) {
 void Mac::queue_for_cpu(const Frame& frame) {
     if (!shared_.port.rx_runs()) {
         shared_.statistics.drop(Drop::kRxStopped);
+        shared_.barriers.stopped(Direction::kRx);
     } else if (!shared_.buffer.has_room(PacketBuffer::kToCpu, frame.length)) {
         shared_.statistics.drop(Drop::kRxPacketBufferFull);
         shared_.mib.count_no_room(kJackPort);
@@ -73,14 +89,16 @@ void Mac::start_frame() {
     Frame& frame = state_.frame;
     shared_.buffer.copy_front(PacketBuffer::kToWire, frame);
     shared_.buffer.pop(PacketBuffer::kToWire);
-    const uint64_t end_ns = now() + wire_ns(frame.length);
-    state_.free_ns = end_ns + kGapNs;
+    const uint64_t end_ns = now() + shared_.phys.frame_ns(frame.length);
+    state_.free_ns = end_ns + shared_.phys.gap_ns();
     wake_at(end_ns);
     state_.looped_back = shared_.port.registers().has(control::kLoopBack);
-    state_.sending = state_.looped_back || link_carries(Direction::kTx);
+    state_.sending =
+        state_.looped_back || (port_carries(Direction::kTx) && link_carries(Direction::kTx));
     if (!state_.sending) {
         shared_.mib.count_out_discard(kJackPort);
     } else if (!state_.looped_back) {
+        shared_.barriers.passed(Direction::kTx);
         outputs_.first_bit_out(frame);
     }
     outputs_.room_freed();

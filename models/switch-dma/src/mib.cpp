@@ -8,6 +8,8 @@ namespace {
 
 constexpr uint32_t kClear = 0;
 constexpr uint32_t kPortStride = 0x80;
+/// As Realtek's SDK joins the two words.
+constexpr uint32_t kLowOctetBits = 22;
 
 constexpr uint32_t kInOctets = 0x100;
 constexpr uint32_t kInUnicast = 0x108;
@@ -52,8 +54,8 @@ void Mib::write(uint32_t offset, uint32_t value) {
 
 void Mib::add_octets(uint32_t port, uint32_t offset, const Frame& frame) {
     const uint64_t sum = uint64_t{counter(port, offset)} + frame.length + kFcsBytes;
-    counter(port, offset) = static_cast<uint32_t>(sum);
-    counter(port, offset + 4) += sum >> 32;
+    counter(port, offset) = sum % (1U << kLowOctetBits);
+    counter(port, offset + 4) += sum >> kLowOctetBits;
 }
 
 void Mib::count_in(uint32_t port, const Frame& frame) {

@@ -190,7 +190,12 @@ void Switch::write_core(uint32_t offset, uint32_t value) {
     } else {
         tables_.write_register(offset, value);
         if (offset == kMdciocr) {
+            const uint16_t mode = phys_.link_mode();
             phys_.run_mdio(value);
+            follow_link(mode);
+            if (phys_.is_between_modes() && chip_.link_due_ns == kNever) {
+                link_timer_.start();
+            }
         }
     }
 }

@@ -87,6 +87,12 @@ json Switch::report() {
     for (size_t reason = 0; reason < kDropNames.size(); ++reason) {
         out["drops"][kDropNames[reason]] = statistics.drops[reason];
     }
+    out["barriers"] = json::array();
+    for (const auto& [direction, barrier, frames] : barriers_.stoppages()) {
+        out["barriers"].push_back({{"kind", kBarrierNames[static_cast<size_t>(barrier)]},
+                                   {"direction", direction == Direction::kRx ? "rx" : "tx"},
+                                   {"frames", frames}});
+    }
     out["occupancy"]["rx"] = describe(statistics.rx_occupancy);
     out["occupancy"]["tx"] = describe(statistics.tx_occupancy);
 

@@ -142,6 +142,7 @@ bool RxEngine::begin_frame() {
     if (state_.length > state_.buffer.length) {
         shared_.port.raise(interrupt::kRxError);
         drop_frame(Drop::kRxBufferTooSmall);
+        shared_.barriers.stopped(Direction::kRx, Barrier::kBufferTooSmall);
         state_.has_slots = false;
         return has_work();
     }
@@ -208,6 +209,10 @@ void RxEngine::finish_frame() {
     const LeftSlot mbuf_slot = leave_slot(kRxMbufRing, state_.mbuf_word);
     const LeftSlot pkthdr_slot = leave_slot(kRxPkthdrRing, state_.pkthdr_word);
     statistics.cpu_rx.count(state_.frame.length);
+    shared_.barriers.passed(Direction::kRx);
+    if (!shared_.port.registers().has(control::kLoopBack) && shared_.tables.lacks_vlan_set_up()) {
+        tracker_.received_without_vlan();
+    }
     shared_.mib.count_out(Mib::kCpuPort, state_.frame);
     pop_frame();
     state_.has_slots = false;

@@ -183,8 +183,21 @@ void transfer(Archive& archive, Phys::State& phys) {
                  [](Archive& phy, auto& registers) { phy.each("registers", registers); });
     archive("mdio_result", phys.mdio_result);
     archive("link_down", phys.link_down);
+    if (archive.has("mode", true)) {
+        archive("mode", phys.mode);
+    } else {
+        Phys(phys).negotiate();
+    }
     archive("loss_in_port_status", phys.loss_in_port_status);
     archive("loss_in_phy_status", phys.loss_in_phy_status);
+}
+
+void transfer(Archive& archive, Barriers::State& barriers) {
+    archive.each("streaks", barriers.streaks, [](Archive& saved, Barriers::Streak& streak) {
+        saved("frames", streak.frames);
+        saved.choice("last", streak.last, kBarrierNames);
+    });
+    archive("ports_ignore_set_up", barriers.ports_ignore_set_up);
 }
 
 void transfer(Archive& archive, Traffic& traffic) {
@@ -207,7 +220,9 @@ void transfer(Archive& archive, Statistics& statistics) {
     archive("cpu_tx", statistics.cpu_tx);
     Archive drops = archive.member("drops");
     for (size_t reason = 0; reason < kDropNames.size(); ++reason) {
-        drops(kDropNames[reason], statistics.drops[reason]);
+        if (drops.has(kDropNames[reason], true)) {
+            drops(kDropNames[reason], statistics.drops[reason]);
+        }
     }
     archive("bad_checksums", statistics.bad_checksums);
     archive("run_outs", statistics.run_outs);
@@ -279,6 +294,13 @@ void transfer(Archive& archive, SwitchState& state) {
     transfer_words(archive, "tables", chip.tables.entries);
     transfer_words(archive, "registers", chip.tables.registers);
     archive("phys", chip.phys);
+    if (archive.has("barriers", true)) {
+        archive("barriers", chip.barriers);
+        archive("link_due_ns", chip.link_due_ns);
+    } else {
+        chip.link_due_ns = kNever;
+        chip.barriers.ports_ignore_set_up = true;
+    }
     transfer_words(archive, "mib", chip.mib);
     archive("statistics", chip.statistics);
     archive("cable", state.cable);

@@ -39,17 +39,19 @@ Switch::Switch(const sc_core::sc_module_name& name, const Parameters& parameters
       buffer_(chip_.buffer, chip_.statistics),
       tables_(chip_.tables),
       phys_(chip_.phys),
+      barriers_(chip_.barriers, port_, tables_, phys_),
       mib_(chip_.mib),
       bus_("bus", timeline_, chip_.statistics),
       tracker_(parameters_, port_, phys_, bus_),
       faults_("faults", timeline_, state_->faults, parameters.seed, [this] { follow_faults(); }),
-      shared_{parameters_, timeline_, chip_.statistics, port_, buffer_, tables_, mib_, faults_},
+      shared_{parameters_, timeline_, chip_.statistics, port_, buffer_,
+              tables_,     phys_,     barriers_,        mib_,  faults_},
       cable_(
-          "cable", timeline_, state_->cable, faults_, chip_.statistics,
+          "cable", timeline_, state_->cable, phys_, faults_, chip_.statistics,
           [this](const Frame& frame) { mac_.receive(frame); },
           [this](const Frame& frame) {
               emit(frames_out, frame.bytes.data(), frame.length,
-                   timeline_.now() + wire_ns(frame.length));
+                   timeline_.now() + phys_.frame_ns(frame.length));
           }),
       mac_("mac", shared_, chip_.mac,
            {[this](const Frame& frame) { cable_.from_jack(frame); },
@@ -58,7 +60,14 @@ Switch::Switch(const sc_core::sc_module_name& name, const Parameters& parameters
             },
             [this] { rx_.wake(); }, [this] { tx_.room_freed(); }}),
       rx_("rx", shared_, bus_, tracker_, chip_.rx),
-      tx_("tx", shared_, bus_, tracker_, mac_, chip_.tx) {
+      tx_("tx", shared_, bus_, tracker_, mac_, chip_.tx),
+      link_timer_("link_timer", timeline_, chip_.link_due_ns, [this] {
+          const uint16_t mode = phys_.link_mode();
+          if (phys_.is_between_modes()) {
+              phys_.negotiate();
+          }
+          follow_link(mode);
+      }) {
     bus_.socket.bind(dma);
     frames_in.bind(far_end_);
     // Many processes change the level, and a signal takes one writer.
@@ -86,6 +95,7 @@ void Switch::set_clock(bool running) {
     const bool was_stopped = std::exchange(chip_.port.clock_stopped, !running);
     if (!running && !was_stopped) {
         reset_core();
+        phys_.note_loss();
     } else if (running && was_stopped) {
         restart_engines();
     }
@@ -132,12 +142,16 @@ void Switch::add_fault(const nlohmann::json& description) {
 }
 
 void Switch::follow_faults() {
-    const bool link_up = !faults_.holds(FaultKind::kLinkDown);
-    if (link_up != phys_.link_up()) {
-        phys_.set_link(link_up);
+    const uint16_t mode = phys_.link_mode();
+    phys_.plug(!faults_.holds(FaultKind::kLinkDown));
+    follow_link(mode);
+    tx_.resume();
+}
+
+void Switch::follow_link(uint16_t earlier_mode) {
+    if (phys_.link_mode() != earlier_mode) {
         port_.raise(interrupt::kLinkChanged);
     }
-    tx_.resume();
 }
 
 OwnershipTracker& Switch::track_ownership(OwnershipObserver& observer) {

@@ -11,21 +11,29 @@ namespace {
 // Registers.
 constexpr uint32_t kCscr = 0x4048;
 constexpr uint32_t kPcrp0 = 0x4104;
+constexpr uint32_t kCvidr = 0x4200;
 constexpr uint32_t kDirectLedControl = 0x4314;
+constexpr uint32_t kMscr = 0x4410;
 constexpr uint32_t kSwtcr0 = 0x4418;
+constexpr uint32_t kSwtcr1 = 0x441c;
 constexpr uint32_t kFfcr = 0x4428;
+constexpr uint32_t kVcr0 = 0x4a00;
 constexpr uint32_t kPvcr0 = 0x4a08;
 constexpr uint32_t kSwtacr = 0x4d00;
 constexpr uint32_t kSwtasr = 0x4d04;
 constexpr uint32_t kSwtaa = 0x4d08;
 constexpr uint32_t kTcr0 = 0x4d20;
 
-constexpr uint32_t kStopLookups = 1 << 18;
+constexpr uint32_t kBadFcsFromCpu = 1 << 3;
+constexpr uint32_t kPortOn = 1 << 0;
+constexpr uint32_t kPortForwarding = 3 << 4;
+constexpr uint32_t kFilterOnEveryPort = 0x1ff;
 constexpr uint32_t kLookupsStopped = 1 << 19;
 constexpr uint32_t kUnknownGroupToCpu = 1 << 0;
 constexpr uint32_t kUnknownUnicastToCpu = 1 << 1;
 constexpr uint32_t kStartAccess = 1 << 0;
 constexpr uint32_t kPorts = 9;
+constexpr uint32_t kAbsentPort = 5;
 
 // Tables.
 constexpr uint32_t kEntryWords = 8;
@@ -43,23 +51,32 @@ constexpr uint32_t bits(uint32_t word, uint32_t high, uint32_t low) {
 
 }  // namespace
 
+/// Jhongwe1/router-customFW read most of these from silicon.
 void Tables::reset() {
     state_.entries.fill(0);
     state_.registers.fill(0);
-    write_register(kCscr, 1 << 3);
-    write_register(kDirectLedControl, 0x1003ffff);
+    const auto at = [this](uint32_t offset) -> uint32_t& { return state_.registers[offset / 4]; };
+    at(kCscr) = kBadFcsFromCpu;
+    at(kCvidr) = 0x81964000;
+    at(kDirectLedControl) = 0x1003ffff;
+    at(kMscr) = 1;
+    at(kSwtcr0) = kLookupsStopped;
+    at(kSwtcr1) = 0x200;
+    at(kVcr0) = kFilterOnEveryPort;
     for (uint32_t port = 0; port < kPorts; ++port) {
-        write_register(kPcrp0 + 4 * port, port << 26 | 0x7f0038);
+        at(kPcrp0 + 4 * port) = port == kAbsentPort ? 0 : port << 26 | 0x7f0038;
+        at(kPvcr0 + port / 2 * 4) |= 1 << (port % 2 * 16);
     }
 }
 
 void Tables::write_register(uint32_t offset, uint32_t value) {
     if (offset == kSwtcr0) {
-        value = (value & ~kLookupsStopped) | ((value & kStopLookups) != 0 ? kLookupsStopped : 0);
+        // Silicon shows it even when no stop was asked for.
+        value |= kLookupsStopped;
     } else if (offset == kSwtacr && (value & kStartAccess) != 0) {
         store_entry();
         value &= ~kStartAccess;
-    } else if (offset == kSwtasr) {
+    } else if (offset == kSwtasr || offset == kCvidr) {
         return;
     }
     state_.registers[offset / 4] = value;
@@ -76,6 +93,27 @@ const uint32_t* Tables::entry(uint32_t table, uint32_t index) const {
 
 uint32_t Tables::default_vlan(uint32_t port) const {
     return bits(read_register(kPvcr0 + port / 2 * 4) >> (port % 2 * 16), 11, 0);
+}
+
+bool Tables::is_on(uint32_t port) const {
+    return (read_register(kPcrp0 + 4 * port) & kPortOn) != 0;
+}
+
+bool Tables::forwards(uint32_t port) const {
+    return (read_register(kPcrp0 + 4 * port) & kPortForwarding) == kPortForwarding;
+}
+
+bool Tables::accepts_bad_fcs_from_cpu() const {
+    return (read_register(kCscr) & kBadFcsFromCpu) != 0;
+}
+
+bool Tables::lacks_vlan_set_up() const {
+    const auto is_empty = [this](uint32_t table, uint32_t entries) {
+        return std::all_of(entry(table, 0), entry(table, entries),
+                           [](uint32_t word) { return word == 0; });
+    };
+    return read_register(kVcr0) == kFilterOnEveryPort && is_empty(kVlanTable, kVlans) &&
+           is_empty(kInterfaceTable, kInterfaces);
 }
 
 bool Tables::goes_to_cpu(const Frame& frame, uint32_t port) const {

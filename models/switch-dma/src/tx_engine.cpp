@@ -29,6 +29,8 @@ void TxEngine::kick() {
         state_.rings_to_visit = kAllRings;
         state_.rings_to_report_drained |= 1;
         resume();
+    } else {
+        shared_.barriers.stopped(Direction::kTx);
     }
 }
 
@@ -152,10 +154,12 @@ bool TxEngine::finish_frame() {
     const TxRequest& request = state_.request;
     Frame& frame = state_.frame;
     Statistics& statistics = shared_.statistics;
-    const bool goes_out =
-        request.valid && (request.for_jack || shared_.port.registers().has(control::kLoopBack));
+    const bool has_port = request.for_jack || shared_.port.registers().has(control::kLoopBack);
+    const bool goes_out = request.valid && has_port && !shared_.barriers.refuses_cpu_frames();
     if (goes_out) {
-        if (!shared_.buffer.has_room(PacketBuffer::kToWire, frame.length)) {
+        // Only one frame waits for the wire, so a burst's DMA is spread over its time there.
+        if (!shared_.buffer.empty(PacketBuffer::kToWire) ||
+            !shared_.buffer.has_room(PacketBuffer::kToWire, frame.length)) {
             return false;
         }
         sample_occupancy(ring(), statistics.cpu_tx, statistics.tx_occupancy);
@@ -165,7 +169,12 @@ bool TxEngine::finish_frame() {
         shared_.mib.count_in(Mib::kCpuPort, frame);
         shared_.buffer.push(PacketBuffer::kToWire, frame);
     } else {
-        statistics.drop(request.valid ? Drop::kTxNoPort : Drop::kTxBadDescriptor);
+        const auto [reason, barrier] =
+            !request.valid ? std::pair{Drop::kTxBadDescriptor, Barrier::kBadDescriptor}
+            : !has_port    ? std::pair{Drop::kTxNoPort, Barrier::kNoPort}
+                           : std::pair{Drop::kTxNoFcs, Barrier::kNone};
+        statistics.drop(reason);
+        shared_.barriers.stopped(Direction::kTx, barrier);
         shared_.mib.count_filtered(Mib::kCpuPort);
     }
     state_.phase = Phase::kFetch;

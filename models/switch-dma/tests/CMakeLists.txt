@@ -12,6 +12,7 @@ add_executable(switch_tests
     rx_test.cpp
     sanitizer_stacks.cpp
     saved_state_test.cpp
+    set_up_test.cpp
     tx_test.cpp
     waiting_target_test.cpp)
 target_link_libraries(switch_tests PRIVATE archive default_setup hosted_switch switch_dma GTest::gtest)

@@ -201,6 +201,7 @@ void Bench::set_up_rings(uint32_t pkthdrs, uint32_t mbufs, uint32_t tx_slots) {
 }
 
 void Bench::start(uint32_t control) {
+    chip->write(kPcrp4, chip->read(kPcrp4) | 1);
     chip->write(kFfcr, 3);
     chip->write(kIcr, control);
     chip->write(kSirr, 1);

@@ -29,6 +29,7 @@ constexpr uint32_t kImr = 0x18010028;
 constexpr uint32_t kIsr = 0x1801002c;
 constexpr uint32_t kSirr = 0x1b804204;
 constexpr uint32_t kFfcr = 0x1b804428;
+constexpr uint32_t kPcrp4 = 0x1b804114;
 constexpr uint32_t kPsrp4 = 0x1b804138;
 
 constexpr uint32_t kLinuxIcr = 0xc4010000;
@@ -177,6 +178,13 @@ class Bench : public testing::Test {
     void hand_over(uint32_t word) { put(word, get(word) | 1); }
     void kick() { chip->write(kIcr, chip->read(kIcr) | 1 << 23); }
     void send(const Bytes& frame);
+    uint32_t read_phy(uint32_t phy, uint32_t index) {
+        chip->write(0x1b804004, phy << 24 | index << 16);
+        return chip->read(0x1b804008);
+    }
+    void write_phy(uint32_t phy, uint32_t index, uint32_t value) {
+        chip->write(0x1b804004, 1U << 31 | phy << 24 | index << 16 | value);
+    }
     void arrive(const Bytes& frame) { chip->receive(frame.data(), frame.size(), now); }
     /// Takes and re-arms what has been received, following the pkthdrs' mbuf pointers.
     Frames collect();

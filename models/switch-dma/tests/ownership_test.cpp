@@ -221,7 +221,6 @@ TEST_F(Ownership, MovingARingStopsItsSlots) {
 }
 
 TEST_F(Ownership, RingsThatOutliveAResetBelongToNobody) {
-    parameters.survives_watchdog_reset = true;
     power_on();
     bring_up();
     observe();

@@ -22,28 +22,26 @@ class Registers : public Bench {
         return !collect().empty();
     }
 
-    uint32_t read_phy(uint32_t phy, uint32_t index) {
-        chip->write(0x1b804004, phy << 24 | index << 16);
-        return chip->read(0x1b804008);
-    }
-
-    void write_phy(uint32_t phy, uint32_t index, uint32_t value) {
-        chip->write(0x1b804004, 1U << 31 | phy << 24 | index << 16 | value);
-    }
-
     void expect_as_after_reset() {
         for (const uint32_t address : {kIcr, kRxPkthdrBase, kTxBase, kImr, kIsr, kSirr, kFfcr}) {
             EXPECT_EQ(chip->read(address), 0U) << std::hex << address;
         }
-        EXPECT_EQ(chip->read(0x1b804114), 0x107f0038U);
-        EXPECT_EQ(chip->read(0x1b804314), 0x1003ffffU);
+        const std::pair<uint32_t, uint32_t> values[] = {
+            {0x4048, 8},          {0x4114, 0x107f0038}, {0x4118, 0},          {0x4200, 0x81964000},
+            {0x4314, 0x1003ffff}, {0x4410, 1},          {0x4418, 0x00080000}, {0x441c, 0x200},
+            {0x4a00, 0x1ff},      {0x4a08, 0x00010001}, {0x4a0c, 0x00010001}, {0x4a10, 0x00010001},
+            {0x4a14, 0x00010001}, {0x4a18, 1}};
+        for (const auto& [offset, value] : values) {
+            EXPECT_EQ(chip->read(0x1b800000 + offset), value) << std::hex << offset;
+        }
         EXPECT_FALSE(irq);
     }
 
     void make_busy() {
         bring_up();
         chip->write(kImr, kRxDone);
-        chip->write(0x1b804114, 0);
+        chip->write(kPcrp4, 0x31);
+        chip->write(0x1b804200, 0);
         arrive(frame_of(60));
         run();
         ASSERT_TRUE(irq);
@@ -70,11 +68,11 @@ TEST_F(Registers, TheInterruptIsStatusAndMask) {
     EXPECT_EQ(count("/cpu_port/interrupts"), 1U);
 }
 
-TEST_F(Registers, LookupsStopWhenAsked) {
+TEST_F(Registers, LookupsAlwaysShowAsStopped) {
     chip->write(0x1b804418, 1 << 18);
     EXPECT_EQ(chip->read(0x1b804418), 3U << 18);
-    chip->write(0x1b804418, 1 << 19);
-    EXPECT_EQ(chip->read(0x1b804418), 0U);
+    chip->write(0x1b804418, 0);
+    EXPECT_EQ(chip->read(0x1b804418), 1U << 19);
 }
 
 TEST_F(Registers, UnknownDestinationsFollowFfcr) {
@@ -189,6 +187,17 @@ TEST_F(Registers, MibCounters) {
     EXPECT_EQ(count("/cpu_port/tx_short_frames"), 0U);
 }
 
+TEST_F(Registers, TheLowWordOfAnOctetCounterHas22Bits) {
+    constexpr uint32_t kFrames = 2800;
+    bring_up();
+    for (uint32_t frame = 0; frame < kFrames; ++frame) {
+        arrive(frame_of(1514));
+    }
+    run(400 * kMs);
+    EXPECT_EQ(chip->read(0x1b801304), 1U);
+    EXPECT_EQ(chip->read(0x1b801300), kFrames * 1518 - (1 << 22));
+}
+
 TEST_F(Registers, SirrResetsEverything) {
     make_busy();
     chip->write(kSirr, 4);
@@ -199,6 +208,7 @@ TEST_F(Registers, StoppingTheClockResetsEverything) {
     make_busy();
     chip->set_clock(false);
     expect_as_after_reset();
+    EXPECT_EQ(chip->read(kPsrp4), 0x11f9U) << "the link was lost";
     bring_up();
     EXPECT_FALSE(reaches_cpu(own_));
     chip->set_clock(true);
@@ -212,16 +222,16 @@ TEST_F(Registers, ASoftResetRewindsTheRings) {
     EXPECT_EQ(chip->read(kRxPkthdrBase), kKseg1 | pkthdr_word(0));
 }
 
-TEST_F(Registers, TheWatchdogResetsTheSwitch) {
+TEST_F(Registers, TheWatchdogCanBeMadeToResetTheSwitch) {
+    parameters.survives_watchdog_reset = false;
+    power_on();
     make_busy();
     chip->reset(false);
     expect_as_after_reset();
     EXPECT_EQ(count("/cpu_port/rx_frames"), 1U);
 }
 
-TEST_F(Registers, TheSwitchCanOutliveTheWatchdogButNotThePower) {
-    parameters.survives_watchdog_reset = true;
-    power_on();
+TEST_F(Registers, TheSwitchOutlivesTheWatchdogButNotThePower) {
     make_busy();
     EXPECT_FALSE(dram->log.back().purpose.ring_predates_reset);
     irq = false;

@@ -82,7 +82,7 @@ TEST_F(Tx, ALateStoreToTheBufferReachesTheWire) {
     EXPECT_EQ(sent.at(0).bytes, expected);
 }
 
-TEST_F(Tx, TheWireAndThePacketBufferHoldTheRingBack) {
+TEST_F(Tx, TheWireHoldsTheRingBack) {
     for (const uint64_t latency_ns : {0, 100}) {
         power_on();
         dram->latency_ns = latency_ns;
@@ -91,9 +91,9 @@ TEST_F(Tx, TheWireAndThePacketBufferHoldTheRingBack) {
             send(frame_of(1514, i));
         }
         run(100'000);
-        // One frame is on the wire and sixteen are in the buffer.
-        EXPECT_FALSE(switch_owns(tx_word(16)));
-        EXPECT_TRUE(switch_owns(tx_word(17)));
+        // One frame is on the wire and one waits for it.
+        EXPECT_FALSE(switch_owns(tx_word(1)));
+        EXPECT_TRUE(switch_owns(tx_word(2)));
         run(10 * kMs);
         ASSERT_EQ(sent.size(), 40U);
         for (uint8_t i = 0; i < 40; ++i) {
@@ -117,7 +117,7 @@ TEST_F(Tx, AStuckReceiverDoesNotStarveIt) {
     }
     run(10 * kMs);
     EXPECT_EQ(sent.size(), 20U);
-    EXPECT_EQ(count("/packet_buffer/peak_bytes"), 21U * 1536);
+    EXPECT_EQ(count("/packet_buffer/peak_bytes"), 17U * 1536);
 }
 
 TEST_F(Tx, ShortFramesArePaddedWithZeros) {

@@ -91,8 +91,8 @@ static void erase(uint32_t opcode, uint32_t offset) {
     finish_writing();
 }
 
-CASE(the_controller_has_its_reset_values) {
-    CHECK_EQ(SFCR, 0xffc00000);
+CASE(the_controller_is_as_a_boot_loader_leaves_it) {
+    CHECK_EQ(SFCR, 0x1fc00000);
     CHECK_EQ(SFCR2, 0x03e00000);
     CHECK_EQ(SFCSR, 0xf8000000);
     SFCR2 = 0x0be08000;
@@ -243,6 +243,35 @@ CASE(code_runs_from_the_flash_as_it_is_now) {
 SCENARIO(read_image) {
     print_value("command", read_word(ARGUMENT(0)));
     print_value("window", *UNCACHED(FLASH_WINDOW + ARGUMENT(0)));
+}
+
+// In microseconds.
+static uint32_t time_reads(const volatile uint32_t* word) {
+    clock_start(MICROSECOND_TICKS);
+    for (uint32_t i = 0; i < 1000; ++i) {
+        (void)*word;
+    }
+    return clock_ticks();
+}
+
+// The arguments are SFCR's divider and the bytes of a read.
+SCENARIO(time_a_thousand_reads) {
+    SFCR = ARGUMENT(0) << 29 | 0x1fc00000;
+    begin_at(READ, 0);
+    set_length(ARGUMENT(1));
+    print_value("data", time_reads(&SFDR));
+    CHECK(SFCSR & READY);
+    print_value("status", time_reads(&SFCSR));
+}
+
+SCENARIO(erase_once) {
+    command(WRITE_ENABLE);
+    if (ARGUMENT(0) == ERASE_CHIP) {
+        begin(ERASE_CHIP);
+    } else {
+        begin_at(ARGUMENT(0), AT);
+    }
+    finish_writing();
 }
 
 SCENARIO(keep_through_a_reset) {

@@ -36,6 +36,8 @@ SCENARIO(count_mebibytes) {
         distinct += *CACHED(end - 4) == end;
     }
     print_value("mebibytes", distinct);
+    print_value("configuration", SYSTEM(0x1004));
+    print_value("timing", SYSTEM(0x1008));
 }
 
 CASE(unmapped_addresses_read_zero_and_ignore_writes) {

@@ -84,6 +84,20 @@ CASE(a_one_shot_expires_once) {
     }
 }
 
+CASE(pending_latches_only_while_tcir_enables_it) {
+    CDBR = MICROSECOND_TICKS;
+    for (uint32_t timer = 0; timer < 2; ++timer) {
+        timer_start(timer, 100, PERIODIC);
+        TCIR = 0;
+        spin_microseconds(150);
+        TCIR = TC_INTERRUPT(timer);
+        CHECK(!is_pending(timer));
+        spin_microseconds(60);
+        CHECK_EQ(GIMR, 0);
+        CHECK(is_pending(timer));
+    }
+}
+
 CASE(a_periodic_timer_wraps_and_does_not_drift) {
     clock_start(MICROSECOND_TICKS);
     timer_start(0, 100, PERIODIC);
@@ -207,15 +221,14 @@ SCENARIO(reboot) {
     CHECK_EQ(call(CACHED(QUIET_CODE)), 2);
     CHECK_EQ(call(CACHED(IN_IMEM)), 2);
 
-    CHECK_EQ(CPUICR, 0);
+    CHECK(CPUICR != 0);  // The switch goes on.
     CHECK_EQ(UART(1, UART_LCR), LCR_8N1);
     CHECK_EQ(GPIO_DIR, 0);
     CHECK_EQ(SYSTEM(0x44), 0);
+    CHECK_EQ(SFCR, 0xffc00000);
     CHECK_EQ(SFCSR, 0xf8000000);
     CHECK_EQ(GIMR | GISR | IRR(1), 0);
     CHECK_EQ(CDBR | TCCNR | TCIR, 0);
     CHECK_EQ(READ_CP0(CP0_CAUSE) & ALL_LINES, 0);
-    CHECK_EQ(WDTCNR, WATCHDOG_STOP | WATCHDOG_HAS_RESET);
-    WDTCNR = WATCHDOG_STOP | WATCHDOG_HAS_RESET;
     CHECK_EQ(WDTCNR, WATCHDOG_STOP);
 }

@@ -154,15 +154,25 @@ CASE(an_uncached_page_bypasses_the_cache) {
     CHECK_EQ(AT(KSEG2), 0x8196e001);
 }
 
-CASE(random_reaches_low_entries_and_stays_in_range) {
+CASE(random_takes_every_value_from_wired_up) {
     uint32_t seen = 0;
     for (uint32_t i = 0; i < 2000; ++i) {
-        const uint32_t random = READ_CP0(CP0_RANDOM);
-        CHECK_EQ(random & ~TLB_INDEX(31), 0);
-        seen |= BIT(random >> 8);
+        uint32_t first, second;
+        asm volatile("mfc0 %0, $1; mfc0 %1, $1" : "=r"(first), "=r"(second));
+        CHECK_EQ(first & ~TLB_INDEX(31), 0);
+        seen |= BIT(first >> 8) | BIT(second >> 8);
+        spin(i * i % 31);
+    }
+    CHECK_EQ(seen, 0xfffffff0);
+}
+
+CASE(random_is_a_counter) {
+    for (uint32_t i = 0; i < 100; ++i) {
+        uint32_t first, second;
+        asm volatile(".align 4; mfc0 %0, $1; nop; mfc0 %1, $1" : "=r"(first), "=r"(second));
+        CHECK_EQ(((first >> 8) + 28 - (second >> 8)) % 28, 2);
         spin(i % 7);
     }
-    CHECK_EQ(seen & 0x3fffffe0, 0x3fffffe0);
 }
 
 static volatile uint32_t refills;

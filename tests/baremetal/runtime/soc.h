@@ -82,7 +82,6 @@ static inline uint32_t clock_ticks(void) {
 #define WDTCNR REGISTER(0x1800311c)
 #define WATCHDOG_STOP 0xa5000000
 #define WATCHDOG_KICK BIT(23)
-#define WATCHDOG_HAS_RESET BIT(20)
 // The timeout is 2 ^ (15 + n) base ticks.
 #define WATCHDOG_TIMEOUT(n) (((n)&3) << 21 | ((n) >> 2) << 17)
 

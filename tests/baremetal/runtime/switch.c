@@ -3,6 +3,8 @@
 
 #define PCRP4 REGISTER(0x1b804114)
 #define PCRP_PHY_ON BIT(0)
+#define VLAN_TABLE REGISTER(0x1b060000)
+#define VLAN_1_WITH_THE_JACK 0x00102030
 #define SIRR REGISTER(0x1b804204)
 #define SIRR_RUN BIT(0)
 #define FFCR REGISTER(0x1b804428)
@@ -17,6 +19,7 @@
 #define OWNED_BY_SWITCH BIT(0)
 #define WRAP BIT(1)
 #define FLAGS_OUTGOING 0x8800
+#define MBUF_FLAGS 0x9c00
 #define JACK_PORT 4
 #define BUFFER_BYTES 2048
 
@@ -72,6 +75,7 @@ static void describe(volatile struct slot* slot, uint32_t buffer, uint32_t lengt
     slot->header.length = length;
     slot->mbuf.header = (uint32_t)&slot->header;
     slot->mbuf.length = length;
+    slot->mbuf.flags = MBUF_FLAGS;
     slot->mbuf.data = KSEG0 + buffer;
     slot->mbuf.buffer = KSEG0 + buffer;
     slot->mbuf.capacity = BUFFER_BYTES;
@@ -88,6 +92,7 @@ void switch_open(void) {
 
     CLOCK_MANAGEMENT |= CLOCK_SWITCH;
     PCRP4 |= PCRP_PHY_ON;
+    VLAN_TABLE = VLAN_1_WITH_THE_JACK;
     FFCR = FFCR_UNKNOWN_TO_CPU;
     CPUTPDCR0 = (uint32_t)RINGS->tx;
     CPURPDCR0 = (uint32_t)RINGS->rx_headers;

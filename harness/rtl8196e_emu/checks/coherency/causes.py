@@ -21,7 +21,7 @@ _SHARED_BYTES = {
 _WRONG_MEMORY = {*_SHARED_BYTES, "dirty-discarded", "stray-dma", "uncached-alias", "early-read"}
 _LIFETIMES = {"freed-while-owned", "dma-after-free", "out-of-bounds"}
 _WRONG_VALUES = {*_STALLS, "unfilled-buffer", TRUSTED_CHECKSUM}
-_HAVOC = {"buffer-leak", "alignment-trap", "stale-fetch"}
+_HAVOC = {"buffer-leak", "alignment-trap", "stale-fetch", "short-frame", "mbuf-flags"}
 _ANYTHING = {*_WRONG_MEMORY, *_LIFETIMES, *_WRONG_VALUES, *_HAVOC}
 # These spoil memory that anything may use next, and each can lead to the others.
 _SPOILING = ("unfilled-buffer", *sorted(_LIFETIMES))
@@ -46,6 +46,7 @@ _LEADS_TO = {
     "alignment-trap": {"alignment-trap"},
     "stale-tlb-entry": {"stale-tlb-entry"},
     "atomic-sleep": {"atomic-sleep"},
+    "mbuf-flags": {"mbuf-flags"},
 }
 
 

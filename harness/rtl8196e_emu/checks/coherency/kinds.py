@@ -176,8 +176,8 @@ KINDS = {
     "stale-tlb-entry": FindingKind(
         "A TLB entry was used after its address space id had been given out again: the flush "
         "skipped it. A program may then see a page that is no longer its own.",
-        "a flush of every TLB entry that random replacement can reach, the low ones included, "
-        "before the ids start again",
+        "a flush of every TLB entry that random replacement can reach, which is all from Wired "
+        "(4) up, before the ids start again",
         summary_fits_hazard=True,
     ),
     "alignment-trap": FindingKind(
@@ -191,6 +191,25 @@ KINDS = {
         "the transmit path.",
         "a work item that makes the call, or GFP_ATOMIC for an allocation; ndo_tx_timeout runs in "
         "a timer, and must not sleep",
+        summary_fits_hazard=True,
+    ),
+    "no-vlan": FindingKind(
+        "A frame came in while the VLAN and interface tables were empty, and VCR0 as reset. The "
+        "one board that was tried so discarded every frame; which of the three did it is unknown.",
+        "a VLAN entry with the port as a member, its id in PVCR, and an interface entry",
+        summary_fits_hazard=True,
+    ),
+    "short-frame": FindingKind(
+        "A frame under 60 bytes was given to the switch. The model pads it; nobody knows whether "
+        "the chip does, as every driver that has run on it pads.",
+        "skb_put_padto(skb, ETH_ZLEN) before the frame is mapped",
+        summary_fits_hazard=True,
+    ),
+    "mbuf-flags": FindingKind(
+        "An mbuf went to the switch without the flags that every driver on the chip sets. The "
+        "model does not read them; nobody knows whether the chip does.",
+        "USED, EXT, PKTHDR and EOR (0x9c00) in the mbuf's flags",
+        got="the flags",
         summary_fits_hazard=True,
     ),
     TRUSTED_CHECKSUM: FindingKind(

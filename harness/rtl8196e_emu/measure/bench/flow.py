@@ -2,6 +2,7 @@
 """When a workload's frames reached their receiver, seen from outside the guests."""
 
 import bisect
+import statistics
 from array import array
 from collections.abc import Mapping
 
@@ -9,9 +10,12 @@ from ...base.units import MILLISECOND, SECOND
 from ...spec.workloads import Direction, Traffic, Workload
 from ...testbed.shell import Shell
 from ...testbed.testbed import Testbed, Watcher
+from .steady import END_MARGIN_SECONDS, WARM_UP_SECONDS
 from .window import START_BYTES, data_at_port
 
 _SAMPLES = 100
+# The share of the steady part over which each of its ends is averaged, as TCP sends in bursts.
+_EDGE, _EDGE_POINTS = 0.1, 16
 _SHORTEST_GAP, _LONGEST_GAP = MILLISECOND, 100 * MILLISECOND
 # The preamble, the FCS and the gap, at 100 Mbit/s.
 _FRAME_OVERHEAD_BYTES, _NS_PER_BYTE = 24, 80
@@ -60,12 +64,30 @@ class Arrivals:
         frames, octets = self.frames[-1] - self.frames[0], self.octets[-1] - self.octets[0]
         return (octets + _FRAME_OVERHEAD_BYTES * frames) * _NS_PER_BYTE
 
-    def longest_silence_ns(self, duration_ns: int, trickle: int, start_up_ns: int) -> int:
-        """In the time that was asked for, or before it, beyond what a client needs to start."""
-        first = max(
+    @property
+    def _first_with_data(self) -> int:
+        return max(
             bisect.bisect_left(self.octets, self.octets[0] + START_BYTES),
             bisect.bisect_right(self.frames, self.frames[0]),
         )
+
+    def steady_share(self, duration_ns: int) -> float:
+        """The share of all bytes that came in each second, from the warm-up to the time's end."""
+        if (first := self._first_with_data) == len(self.ns):
+            return 0
+        start_ns = self.ns[first - 1] + round(WARM_UP_SECONDS * SECOND)
+        end_ns = self.ns[first - 1] + duration_ns - round(END_MARGIN_SECONDS * SECOND)
+        step_ns = round(_EDGE * (end_ns - start_ns)) // _EDGE_POINTS
+        span_ns = end_ns - start_ns - (_EDGE_POINTS - 1) * step_ns
+        starts = range(start_ns, start_ns + _EDGE_POINTS * step_ns, step_ns)
+        octets = statistics.fmean(
+            self._octets_at(ns + span_ns) - self._octets_at(ns) for ns in starts
+        )
+        return octets * SECOND / span_ns / (self.octets[-1] - self.octets[0])
+
+    def longest_silence_ns(self, duration_ns: int, trickle: int, start_up_ns: int) -> int:
+        """In the time that was asked for, or before it, beyond what a client needs to start."""
+        first = self._first_with_data
         if first == len(self.ns):
             return duration_ns
         end = bisect.bisect_right(self.ns, self.ns[first] + duration_ns)
@@ -123,6 +145,11 @@ class Flow(Watcher):
         arrivals = self._arrivals[direction]
         stretched_ns = self._duration_ns / arrivals.share_within(self._duration_ns)
         return max(stretched_ns, arrivals.wire_ns) / SECOND
+
+    def steady_factor(self, direction: Direction) -> float:
+        """How much faster than on the whole the data came in the steady part."""
+        share = self._arrivals[direction].steady_share(self._duration_ns)
+        return share * self.seconds_for_all(direction)
 
     def frames(self, direction: Direction) -> int:
         frames = self._arrivals[direction].frames

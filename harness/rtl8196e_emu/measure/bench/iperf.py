@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from ...spec.workloads import DEFAULT_DATAGRAM, Direction, Traffic, Workload
 from ...testbed.network import ADDRESSES
+from .steady import END_MARGIN_SECONDS, WARM_UP_SECONDS, has_steady_part
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Reception:
     seconds: float
     lost_datagrams: int = 0
     sent_datagrams: int = 0
+    # Only if the program has reported on parts of the run.
+    steady_mbit_s: float | None = None
 
 
 class Iperf(abc.ABC):
@@ -76,8 +79,10 @@ class Iperf2(Iperf):
 
     # Each stream has a ring of reports, of 2 MB by default. More rings than this must be smaller.
     _FULL_RINGS, _RING_ENTRIES = 8, 10_000
+    _INTERVALS = 10
     _REPORT = re.compile(
-        r"^\[ *\d+\] .* sec +(?P<bytes>[\d.]+) Bytes +(?P<rate>[\d.]+) bits/sec"
+        r"^\[ *\d+\] +(?P<start>[\d.]+)- *(?P<end>[\d.]+) sec"
+        r" +(?P<bytes>[\d.]+) Bytes +(?P<rate>[\d.]+) bits/sec"
         r"(?: +(?:\S+ ms +)?(?P<lost>-?\d+)/ *(?P<sent>\d+) .*)?\n",
         re.MULTILINE,
     )
@@ -86,6 +91,8 @@ class Iperf2(Iperf):
         command = " ".join(["iperf -s -f b", *self._smaller_rings])
         if self.workload.is_udp:
             command += " -u -w 512K"
+            if self._interval:
+                command += f" -i {self._interval}"
             # A server counts no more of a datagram than fits its buffer.
             if (self.options.length or 0) > DEFAULT_DATAGRAM:
                 command += f" -l {self.options.length}"
@@ -98,6 +105,13 @@ class Iperf2(Iperf):
         }
 
     @property
+    def _interval(self) -> float:
+        """Seconds between a server's reports, or 0. Only these show when datagrams were dropped."""
+        if not self.workload.is_udp or not has_steady_part(self.workload, self.options):
+            return 0
+        return math.floor(100 * (self.options.seconds - END_MARGIN_SECONDS) / self._INTERVALS) / 100
+
+    @property
     def _smaller_rings(self) -> list[str]:
         rings = self.options.streams * len(self.workload.directions)
         if rings <= self._FULL_RINGS:
@@ -105,11 +119,24 @@ class Iperf2(Iperf):
         return ["--NUM_REPORT_STRUCTS", str(self._RING_ENTRIES * self._FULL_RINGS // rings // 2)]
 
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception:
-        streams = [*self._REPORT.finditer(outputs[direction.receiver])]
+        streams, steady_bytes = [], 0.0
+        steady = range(math.ceil(WARM_UP_SECONDS / (self._interval or 1)), self._INTERVALS)
+        for report in self._REPORT.finditer(outputs[direction.receiver]):
+            start, end = float(report["start"]), float(report["end"])
+            if not self._interval or (start == 0 and end > self._interval):
+                streams.append(report)
+            elif round(start / self._interval) in steady:
+                steady_bytes += float(report["bytes"])
         # The printed times are rounded.
         spans = (8 * float(each["bytes"]) / (float(each["rate"]) or math.inf) for each in streams)
         payload_bytes = sum(float(stream["bytes"]) for stream in streams)
-        return Reception(len(streams), payload_bytes, max(spans, default=0), *_datagrams(streams))
+        return Reception(
+            len(streams),
+            payload_bytes,
+            max(spans, default=0),
+            *_datagrams(streams),
+            8 * steady_bytes / (len(steady) * self._interval) / 1e6 if self._interval else None,
+        )
 
 
 class Iperf3(Iperf):
@@ -126,12 +153,25 @@ class Iperf3(Iperf):
         r"(?: +\S+ ms +(?P<lost>-?\d+)/(?P<sent>\d+) .*)? +receiver$",
         re.MULTILINE,
     )
+    # The server reports on each second.
+    _SERVERS_INTERVAL = re.compile(
+        r"^\[ *\d+\](?:\[RX-S\])? +(?P<start>[\d.]+)-(?P<end>[\d.]+) "
+        r".* (?P<kbits>[\d.]+) Kbits/sec .*%\) *$",
+        re.MULTILINE,
+    )
+
+    def _needs_intervals(self, direction: Direction) -> bool:
+        """Only they show when the board dropped datagrams."""
+        is_to_board = direction is Direction.RX and direction in self.workload.directions
+        return is_to_board and self.workload.is_udp and has_steady_part(self.workload, self.options)
 
     def servers(self) -> dict[str, str]:
-        return {"board": "iperf3 -s -1"}
+        return {"board": "iperf3 -s -1" + " -f k" * self._needs_intervals(Direction.RX)}
 
     def clients(self) -> dict[str, str]:
         more = ["-i", "0", "-f", "k"]
+        if self._needs_intervals(Direction.RX):
+            more.append("--get-server-output")
         if self.workload.is_duplex:
             more.append("--bidir")
         elif Direction.TX in self.workload.directions:
@@ -140,15 +180,29 @@ class Iperf3(Iperf):
 
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception:
         clients_role = "TX" if direction is Direction.RX else "RX"
+        clients_report, _, servers_report = outputs["peer"].partition("Server output:")
+        if self.workload.is_duplex:
+            # The server's report stands between the two directions, and its lines are marked.
+            clients_report += servers_report
         streams = [
             match
-            for match in self._RECEIVER.finditer(outputs["peer"])
+            for match in self._RECEIVER.finditer(clients_report)
             if match["role"] in (None, clients_role)
         ]
         # Its streams all cover the same interval.
         seconds = float(streams[0]["end"]) if streams else 0
         payload_bytes = sum(float(stream["kbits"]) for stream in streams) * 1000 / 8 * seconds
-        return Reception(len(streams), payload_bytes, seconds, *_datagrams(streams))
+        steady = self._steady_mbit_s(servers_report) if self._needs_intervals(direction) else None
+        return Reception(len(streams), payload_bytes, seconds, *_datagrams(streams), steady)
+
+    def _steady_mbit_s(self, servers_report: str) -> float:
+        start, end = math.ceil(WARM_UP_SECONDS), self.options.seconds
+        kbits = sum(
+            float(each["kbits"])
+            * max(0, min(end, float(each["end"])) - max(start, float(each["start"])))
+            for each in self._SERVERS_INTERVAL.finditer(servers_report)
+        )
+        return kbits / 1000 / (end - start)
 
 
 def _datagrams(reports: Sequence[re.Match[str]]) -> tuple[int, int]:

@@ -15,6 +15,7 @@ from .failures import Ending, explain_failure
 from .flow import Flow
 from .integrity import check_data
 from .iperf import Iperf, Reception, iperf_for
+from .steady import has_steady_part
 from .window import Counts, WindowObserver, await_data, observe_window
 
 # The pauses between looks at a server whose report is late: 12.7 s in all.
@@ -75,6 +76,12 @@ def measure(
             seconds = max(seconds, reception.seconds)
         return round(8 * reception.payload_bytes / seconds / 1e6, 6)
 
+    def steady_mbit_s(direction: Direction) -> float | None:
+        if (overall := mbit_s(direction)) is None or not has_steady_part(workload, options):
+            return None
+        reported = whole[direction].steady_mbit_s
+        return round(overall * flow.steady_factor(direction) if reported is None else reported, 6)
+
     lost = sum(each.lost_datagrams for each in whole.values())
     sent = sum(each.sent_datagrams for each in whole.values()) * (whole == receptions)
     retransmits = sum(increase(direction.sender, RETRANSMITS) for direction in workload.directions)
@@ -87,6 +94,8 @@ def measure(
         length=options.length,
         rx_mbit_s=mbit_s(Direction.RX),
         tx_mbit_s=mbit_s(Direction.TX),
+        steady_rx_mbit_s=steady_mbit_s(Direction.RX),
+        steady_tx_mbit_s=steady_mbit_s(Direction.TX),
         loss_percent=round(100 * lost / sent, 3) if sent else None,
         frames=window.frames,
         cycles_per_frame=round(window.cycles / window.frames, 3) if window.frames else None,

@@ -1,8 +1,9 @@
 # SPDX-License-Identifier: MIT
 """A workload's result in one line."""
 
-from ...spec.workloads import WORKLOADS
+from ...spec.workloads import WORKLOADS, Traffic
 from ..records.workload import WorkloadResult
+from .steady import shortest_steady_run
 
 
 def summary_line(measured: WorkloadResult) -> str:
@@ -16,4 +17,13 @@ def summary_line(measured: WorkloadResult) -> str:
     if measured.retransmits is not None:
         details.append(f"{measured.retransmits} retransmits")
     details += [f"{count} {name}" for name, count in measured.interface.items() if count]
-    return f"{measured.name:9}  {protocol} {', '.join(rates) or 'failed'}  ({', '.join(details)})"
+    line = f"{measured.name:9}  {protocol} {', '.join(rates) or 'failed'}  ({', '.join(details)})"
+    return f"{line}; {steady_text(measured)}" if rates else line
+
+
+def steady_text(measured: WorkloadResult) -> str:
+    if rates := measured.steady_rates:
+        return "steady " + ", ".join(f"{way} {rate:.2f}" for way, rate in rates.items())
+    traffic = Traffic(tool=measured.tool, rate=measured.rate, length=measured.length)
+    seconds = shortest_steady_run(WORKLOADS[measured.name], traffic)
+    return f"too short for a steady rate, which takes {seconds:g} s"

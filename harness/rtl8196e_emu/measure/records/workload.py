@@ -17,6 +17,8 @@ class WorkloadResult:
     length: int | None
     rx_mbit_s: float | None
     tx_mbit_s: float | None
+    steady_rx_mbit_s: float | None = None
+    steady_tx_mbit_s: float | None = None
     loss_percent: float | None
     frames: int
     cycles_per_frame: float | None
@@ -32,5 +34,12 @@ class WorkloadResult:
     @property
     def rates(self) -> dict[str, float]:
         """The measured rates, by direction."""
-        rates = {"RX": self.rx_mbit_s, "TX": self.tx_mbit_s}
-        return {direction: rate for direction, rate in rates.items() if rate is not None}
+        return _measured(RX=self.rx_mbit_s, TX=self.tx_mbit_s)
+
+    @property
+    def steady_rates(self) -> dict[str, float]:
+        return _measured(RX=self.steady_rx_mbit_s, TX=self.steady_tx_mbit_s)
+
+
+def _measured(**rates: float | None) -> dict[str, float]:
+    return {direction: rate for direction, rate in rates.items() if rate is not None}

@@ -30,6 +30,8 @@ DIALOGUE_PART = "dialogue.jsonl.gz"
 SYMBOLS_PART = "symbols"
 FAST_COMPRESSION = 1
 _LARGEST_MODE = 0o177777
+# How a machine ran whose snapshot is older than the parameter.
+_UNSAVED_PARAMETERS: dict[str, Value] = {"bus.dma_word_ns": 0.0}
 
 
 def segment_part(index: int) -> str:
@@ -173,6 +175,5 @@ def _symbols_with_file(data: bytes) -> Symbols:
 
 
 def _todays_parameters(saved: Mapping[str, Value]) -> dict[str, Value]:
-    """A parameter that has been added since gets its default."""
-    defaults = catalogue().resolve()
-    return catalogue().resolve({name: saved[name] for name in defaults if name in saved})
+    known = {name: saved[name] for name in catalogue().resolve() if name in saved}
+    return catalogue().resolve(_UNSAVED_PARAMETERS | known)

@@ -39,7 +39,7 @@ SCENARIOS = {
         Scenario(faults.no_memory),
         Scenario(faults.no_memory_at_start),
         Scenario(faults.dropped_frames),
-        Scenario(changes.reboot, {"switch.survives_watchdog_reset": True}),
+        Scenario(changes.reboot),
         Scenario(changes.address_spaces),
     )
 }

@@ -103,17 +103,12 @@ class CheckRequest:
         has_caches = booted.settings.timing != "ideal"
         lucks = (True,) if self._given.adversarial else (False, True)[: 1 + has_caches]
         return [
-            ScenarioTrial(scenario, is_bad, self._plan_of_trial(scenario, is_bad, booted, snapshot))
+            ScenarioTrial(scenario, is_bad, self._plan_of_trial(is_bad, booted, snapshot))
             for is_bad in lucks[: 1 if self.is_one_run else None]
         ]
 
-    def _plan_of_trial(
-        self, scenario: Scenario, has_bad_luck: bool, booted: Plan, snapshot: Snapshot
-    ) -> Plan:
-        wanted = {
-            **scenario.parameters,
-            **(adversarial_parameters(booted.seed) if has_bad_luck else {}),
-        }
+    def _plan_of_trial(self, has_bad_luck: bool, booted: Plan, snapshot: Snapshot) -> Plan:
+        wanted = adversarial_parameters(booted.seed) if has_bad_luck else {}
         changed = {name: wanted[name] for name in wanted.keys() - self._chosen_parameters}
         plan = replace(
             booted.without_outputs(),

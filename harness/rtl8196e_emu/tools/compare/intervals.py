@@ -14,7 +14,10 @@ Workload = Mapping[str, Any]
 GROUPS = ("figures", "phases", "causes", "functions")
 BUSY_CYCLES = "busy_cycles_per_frame"
 
-_FIGURES = ("rx_mbit_s", "tx_mbit_s", "loss_percent", "cycles_per_frame", "busy_percent")
+_FIGURES = (
+    *("rx_mbit_s", "tx_mbit_s", "steady_rx_mbit_s", "steady_tx_mbit_s"),
+    *("loss_percent", "cycles_per_frame", "busy_percent"),
+)
 # The chance that luck alone puts a mean outside its interval.
 RISK = 0.05
 _BISECTIONS = 50

@@ -23,6 +23,8 @@ CAUSE_LABELS = {
 FIGURE_LABELS = {
     "rx_mbit_s": "RX Mbit/s",
     "tx_mbit_s": "TX Mbit/s",
+    "steady_rx_mbit_s": "steady RX Mbit/s",
+    "steady_tx_mbit_s": "steady TX Mbit/s",
     "loss_percent": "loss %",
     "cycles_per_frame": "cycles/frame",
     "busy_percent": "CPU busy %",

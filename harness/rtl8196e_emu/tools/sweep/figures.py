@@ -18,6 +18,7 @@ BENCH_FIGURES = (
     *("rx_mbit_s", "tx_mbit_s", "mbit_s", "loss_percent", "retransmits"),
     *("frames", "cycles_per_frame", "busy_percent", BUSY_CYCLES, "busy_ns_per_frame"),
     *INTERFACE_COUNTERS,
+    *("steady_rx_mbit_s", "steady_tx_mbit_s"),
 )
 _STATISTICS = tuple(each.name for each in dataclasses.fields(Statistics) if each.name != "drops")
 _SWITCH_DROPS = "switch_drops"

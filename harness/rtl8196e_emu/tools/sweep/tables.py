@@ -11,6 +11,8 @@ from .views import CHANGE_PREFIX, View
 _TITLES = {
     "rx_mbit_s": "RX Mbit/s",
     "tx_mbit_s": "TX Mbit/s",
+    "steady_rx_mbit_s": "steady RX Mbit/s",
+    "steady_tx_mbit_s": "steady TX Mbit/s",
     "mbit_s": "Mbit/s",
     "loss_percent": "lost %",
     "busy_percent": "CPU %",

@@ -4,15 +4,13 @@
 from collections.abc import Mapping, Sequence
 
 from ...base.errors import CommandError
-from ...base.units import SECOND
 from ...measure.records.workload import WorkloadResult
 from ...run.profiler import Profiler
 from ...run.session import Session
-from ...spec.workloads import WORKLOADS, Traffic
+from ...spec.workloads import Traffic
 from .phase_times import bracketed_phase
 from .readings import Reading
 from .rows import LinuxMethod, SiliconRow
-from .steady_rate import PayloadLog, steady_mbit_s
 
 
 def run_benchmark(
@@ -25,8 +23,6 @@ def run_benchmark(
     traffic = Traffic(
         seconds, streams=benchmark.streams, rate=benchmark.rate, length=benchmark.length
     )
-    log = PayloadLog(session.testbed.board.machine, WORKLOADS[benchmark.workload])
-    session.testbed.watch(log)
     readings = {}
     if needs_profile(rows):
         profiled = Profiler(session).measure(benchmark.workload, traffic)
@@ -37,13 +33,8 @@ def run_benchmark(
     else:
         result = _checked(session.measure(benchmark.workload, traffic))
 
-    details = _details(result)
-    if benchmark.workload == "udp-rx":
-        # The board drops datagrams behind the switch, where only iperf can count them.
-        mbit_s = details["iperf_mbit_s"]
-    else:
-        mbit_s = steady_mbit_s(log.samples, round(seconds * SECOND))
-    return {row.id: Reading(mbit_s, details) for row in rows} | readings
+    [mbit_s] = (result.steady_rates or result.rates).values()
+    return {row.id: Reading(mbit_s, _details(result)) for row in rows} | readings
 
 
 def needs_profile(rows: Sequence[SiliconRow]) -> bool:

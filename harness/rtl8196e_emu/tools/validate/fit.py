@@ -2,8 +2,9 @@
 """Sets the fitted parameters from the `fit` rows.
 
 Times, and the reciprocals of rates, are nearly linear in latencies. So one run for each parameter
-gives the slopes, and two steps along them reach the least squares. The start is fixed, so the
-result does not depend on the present defaults.
+gives the slopes, and two steps along them reach the least squares. The first step is taken from
+each discrete choice, and the one that comes closest goes on. The start is fixed, so the result
+does not depend on the present defaults.
 """
 
 import re
@@ -13,13 +14,13 @@ from dataclasses import dataclass
 from ...base.outputs import write_file
 from ...base.reporting import Reporter
 from ...build import ensure_built, project_root
+from ...measure.bench.steady import SHORTEST_SECONDS
 from ...spec.parameters import DEFINITION_FILES, Value, catalogue
 from .firmware import NO_FIRMWARE, find_repository
-from .laboratory import Laboratory, Readings
+from .laboratory import DEFAULT_REPEAT, DEFAULT_SECONDS, Laboratory, Readings
 from .readings import NoReading
 from .rows import Role, RowKind, SiliconRow, UnavailableError, load_rows
 
-_STEPS = 2
 _SWEEPS = 10_000
 
 
@@ -35,42 +36,48 @@ class FreeParameter:
 # The values are whole numbers: a nanosecond is less than a cycle.
 FREE_PARAMETERS = (
     FreeParameter("dcache.line_operation_cycles", 2, 4),
-    FreeParameter("bus.fetch_ns", 80, 30),
+    FreeParameter("bus.fetch_ns", 90, 30),
     FreeParameter("bus.read_ns", 80, 30),
-    FreeParameter("bus.write_ns", 10, 20),
+    FreeParameter("bus.write_ns", 5, 20),
+    FreeParameter("bus.dma_word_ns", 5, 30),
     FreeParameter("bus.register_ns", 150, 150),
 )
 
 Point = dict[str, float]
-Measure = Callable[[Sequence[Point]], list[Readings]]
+CHOICES: tuple[Point, ...] = tuple({"dram.banks": banks} for banks in (1, 2, 4))
+# The second argument asks for runs with less luck, which the last step needs.
+Measure = Callable[[Sequence[Point], bool], list[Readings]]
 
 
-def fit(rows: Sequence[SiliconRow], free: Sequence[FreeParameter], measure: Measure) -> Point:
+def fit(
+    rows: Sequence[SiliconRow],
+    free: Sequence[FreeParameter],
+    measure: Measure,
+    choices: Sequence[Point] = ({},),
+) -> Point:
     """Return the values with the least sum of squared errors, each in units of its tolerance."""
     if any(row.role is not Role.FIT for row in rows):
         raise ValueError("only fit rows may set parameters")
     if len(free) > len(rows):
         raise ValueError(f"{len(rows)} rows cannot set {len(free)} parameters")
 
-    def residuals_at(points: Sequence[Point]) -> list[list[float]]:
-        return [[residual(row, readings) for row in rows] for readings in measure(points)]
+    def residuals_at(points: Sequence[Point], is_last: bool = False) -> list[list[float]]:
+        return [[residual(row, readings) for row in rows] for readings in measure(points, is_last)]
 
-    point = {each.name: each.start for each in free}
-    residuals, *moved = residuals_at(
-        [point, *(point | {each.name: each.start + each.stride} for each in free)]
-    )
+    starts = [{each.name: each.start for each in free} | choice for choice in choices]
+    moved = [starts[0] | {each.name: each.start + each.stride} for each in free]
+    measured = residuals_at([*starts, *moved])
     slopes = {
-        each.name: [(b - a) / each.stride for a, b in zip(residuals, after, strict=True)]
-        for each, after in zip(free, moved, strict=True)
+        each.name: [(b - a) / each.stride for a, b in zip(measured[0], after, strict=True)]
+        for each, after in zip(free, measured[len(starts) :], strict=True)
     }
     for name, slope in slopes.items():
         if not any(slope):
             raise ValueError(f"no row depends on {name}")
-    point = least_squares(point, residuals, slopes)
-    for _ in range(_STEPS - 1):
-        [residuals] = residuals_at([point])
-        point = least_squares(point, residuals, slopes)
-    return point
+    steps = (least_squares(*each, slopes) for each in zip(starts, measured, strict=False))
+    point, _ = min(steps, key=lambda step: step[1])
+    [residuals] = residuals_at([point], is_last=True)
+    return least_squares(point, residuals, slopes)[0]
 
 
 def residual(row: SiliconRow, readings: Readings) -> float:
@@ -84,10 +91,11 @@ def residual(row: SiliconRow, readings: Readings) -> float:
 
 def least_squares(
     start: Point, at_start: Sequence[float], slopes: Mapping[str, Sequence[float]]
-) -> Point:
-    """Coordinate descent, which keeps values from going negative.
+) -> tuple[Point, float]:
+    """Return the best point, and the sum of squares that the slopes predict for it.
 
-    One value after another is rounded, and the rest make up for it.
+    Coordinate descent keeps values from going negative. One value after another is rounded, and
+    the rest make up for it.
     """
     point, residuals = dict(start), list(at_start)
 
@@ -103,7 +111,7 @@ def least_squares(
             move(name, max(0, point[name] - pull / sum(s * s for s in slopes[name])))
         name = unrounded.pop(0)
         move(name, round(point[name]))
-    return point
+    return point, sum(each * each for each in residuals)
 
 
 def with_defaults(definitions: str, values: Mapping[str, Value]) -> str:
@@ -126,15 +134,17 @@ def fit_model(reporter: Reporter) -> dict[str, Value]:
     firmware = find_repository()
     if firmware is None:
         raise UnavailableError(NO_FIRMWARE)
-    with Laboratory(ensure_built(reporter=reporter), firmware) as laboratory:
+    artifacts = ensure_built(reporter=reporter)
 
-        def measure(points: Sequence[Point]) -> list[Readings]:
-            reporter.tell(f"Measuring {len(rows)} rows; parameter sets: {len(points)}")
+    def measure(points: Sequence[Point], is_last: bool) -> list[Readings]:
+        reporter.tell(f"Measuring {len(rows)} rows; parameter sets: {len(points)}")
+        seconds, repeat = (DEFAULT_SECONDS, DEFAULT_REPEAT) if is_last else (SHORTEST_SECONDS, 1)
+        with Laboratory(artifacts, firmware, seconds=seconds, repeat=repeat) as laboratory:
             all_readings = laboratory.measure(rows, [catalogue().resolve(each) for each in points])
-            for point, readings in zip(points, all_readings, strict=True):
-                errors = (f"{row.id} {residual(row, readings):+.2f}" for row in rows)
-                reporter.tell(f"  at {list(point.values())}, in tolerances: {', '.join(errors)}")
-            return all_readings
+        for point, readings in zip(points, all_readings, strict=True):
+            errors = (f"{row.id} {residual(row, readings):+.2f}" for row in rows)
+            reporter.tell(f"  at {list(point.values())}, in tolerances: {', '.join(errors)}")
+        return all_readings
 
-        values = fit(rows, FREE_PARAMETERS, measure)
+    values = fit(rows, FREE_PARAMETERS, measure, CHOICES)
     return {name: catalogue().check(name, value) for name, value in values.items()}

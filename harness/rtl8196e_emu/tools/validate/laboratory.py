@@ -10,12 +10,13 @@ import os
 import tempfile
 import threading
 from collections.abc import Mapping, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
 from ...base.errors import InputError, RunError
 from ...base.reporting import SILENT, Reporter
+from ...base.seeds import MAX_SEED
 from ...build import Artifacts
 from ...checks.coherency.policy import Policy
 from ...images.kernel_image import KernelImage
@@ -27,10 +28,11 @@ from ...testbed.testbed import Watcher
 from .benchmarks import needs_profile, run_benchmark
 from .firmware import extract_kernel
 from .probes import Prober, build_program
-from .readings import NoReading, Reading
+from .readings import NoReading, Reading, mean_of
 from .rows import LinuxMethod, Probe, Release, SiliconRow, UnavailableError
 
-DEFAULT_SECONDS = 2.0
+DEFAULT_SECONDS = 6.0
+DEFAULT_REPEAT = 3
 MIN_SECONDS = 1.0
 
 Readings = dict[str, Reading | NoReading]
@@ -46,13 +48,14 @@ class Laboratory(Watcher):
         *,
         seconds: float = DEFAULT_SECONDS,
         seed: int = 0,
+        repeat: int = DEFAULT_REPEAT,
         jobs: int | None = None,
         reporter: Reporter = SILENT,
     ) -> None:
         self._artifacts = artifacts
         self._firmware = firmware
         self._seconds = seconds
-        self._seed = seed
+        self._seeds = [(seed + number) & MAX_SEED for number in range(repeat)]
         self._jobs = jobs or len(os.sched_getaffinity(0))
         self._reporter = reporter
         self._inputs_lock = threading.Lock()
@@ -76,27 +79,31 @@ class Laboratory(Watcher):
     def measure(
         self, rows: Sequence[SiliconRow], parameter_sets: Sequence[Mapping[str, Value]]
     ) -> list[Readings]:
-        """Return, for each parameter set, every row's reading by its id."""
-        runs = {
-            self._pool.submit(self._run, group, parameters): (number, group)
-            for group in group_by_run(rows)
-            for number, parameters in enumerate(parameter_sets)
-        }
+        """Return, for each parameter set, every row's mean reading by its id."""
+        started = []
+        for group in group_by_run(rows):
+            # A probe has no luck.
+            seeds = self._seeds[:1] if isinstance(group[0].method, Probe) else self._seeds
+            for number, parameters in enumerate(parameter_sets):
+                runs = [self._pool.submit(self._run, group, parameters, seed) for seed in seeds]
+                started.append((number, group, runs))
         readings: list[Readings] = [{} for _ in parameter_sets]
-        for run in as_completed(runs):
-            number, group = runs[run]
-            readings[number].update(run.result())
-            is_read = any(isinstance(each, Reading) for each in run.result().values())
+        for number, group, runs in started:
+            means = {row.id: mean_of([run.result()[row.id] for run in runs]) for row in group}
+            readings[number].update(means)
+            is_read = any(isinstance(each, Reading) for each in means.values())
             if is_read and not isinstance(group[0].method, Probe):
-                self._reporter.tell(f"Measured {', '.join(row.id for row in group)}")
+                self._reporter.tell(f"Measured {', '.join(means)}")
         return readings
 
-    def _run(self, rows: Sequence[SiliconRow], parameters: Mapping[str, Value]) -> Readings:
+    def _run(
+        self, rows: Sequence[SiliconRow], parameters: Mapping[str, Value], seed: int
+    ) -> Readings:
         method = rows[0].method
         try:
             if isinstance(method, Probe):
                 return {rows[0].id: self._probe(method, parameters)}
-            return dict(self._benchmark(method, rows, parameters))
+            return dict(self._benchmark(method, rows, parameters, seed))
         except UnavailableError as error:
             return {row.id: NoReading(str(error)) for row in rows}
         except RunError as error:
@@ -105,11 +112,15 @@ class Laboratory(Watcher):
     def _probe(self, probe: Probe, parameters: Mapping[str, Value]) -> Reading:
         with self._inputs_lock:
             self._program = self._program or build_program(self._folder)
-        prober = Prober(self._artifacts.qemu, self._program, parameters, self._seed)
+        prober = Prober(self._artifacts.qemu, self._program, parameters, self._seeds[0])
         return Reading(prober.measure(probe.name, probe.arguments))
 
     def _benchmark(
-        self, benchmark: LinuxMethod, rows: Sequence[SiliconRow], parameters: Mapping[str, Value]
+        self,
+        benchmark: LinuxMethod,
+        rows: Sequence[SiliconRow],
+        parameters: Mapping[str, Value],
+        seed: int,
     ) -> Mapping[str, Reading]:
         release = benchmark.release
         with self._inputs_lock:
@@ -127,7 +138,7 @@ class Laboratory(Watcher):
             run.session.testbed.watch(self)
             readings.update(run_benchmark(run.session, benchmark, rows, self._seconds))
 
-        plan = Plan(board, self._seed, coherency=Policy("off"), artifacts=self._artifacts)
+        plan = Plan(board, seed, coherency=Policy("off"), artifacts=self._artifacts)
         if failure := carry_out(plan, job, SILENT).error:
             raise RunError(failure.message)
         return readings

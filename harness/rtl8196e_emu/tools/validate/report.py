@@ -9,11 +9,12 @@ from typing import Any
 
 from ...base.tables import Table, TableRow
 from ...base.version import __version__
+from ...measure.bench.steady import SHORTEST_SECONDS
 from ...spec.parameters import Value
 from .readings import NoReading, Reading
 from .rows import LinuxMethod, Role, RowKind, SiliconRow
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 KNOWN_ERROR_FILE = Path(__file__).with_name("known_error.json")
 
 Document = dict[str, Any]
@@ -31,20 +32,31 @@ def build_report(
     parameters: Mapping[str, Value],
     seconds: float,
     seed: int,
+    repeat: int = 1,
+    witness: Mapping[str, int] | None = None,
 ) -> Document:
     entries = [_entry(row, readings[row.id]) for row in rows]
-    throughput = {
-        "all": _error_statistics(entries, *Role),
-        **{role.value: _error_statistics(entries, role) for role in Role},
+    rates = [
+        each for each in entries if each["kind"] == RowKind.THROUGHPUT and each["model"] is not None
+    ]
+    groups = {
+        "all": rates,
+        **{role.value: [each for each in rates if each["role"] == role] for role in Role},
+        "cpu_bound": [each for each in rates if not each["at_line_rate"]],
     }
+    throughput = {name: _error_statistics(group) for name, group in groups.items()}
+    is_steady = seconds >= SHORTEST_SECONDS
     return {
         "schema_version": SCHEMA_VERSION,
         "version": __version__,
         "seconds": seconds,
         "seed": seed,
+        "repeat": repeat,
+        "steady": is_steady,
         "parameters": dict(parameters),
-        "summary": _summary(entries, throughput),
+        "summary": _summary(entries, throughput, is_steady),
         "throughput": throughput,
+        "witness": witness,
         "rows": entries,
     }
 
@@ -57,7 +69,9 @@ def _entry(row: SiliconRow, reading: Reading | NoReading) -> Document:
         "quantity": row.quantity,
         "release": row.method.release.name if isinstance(row.method, LinuxMethod) else None,
         "unit": row.unit,
+        "at_line_rate": row.at_line_rate,
         "model": None,
+        "values": [],
         "silicon": row.silicon,
         "error": None,
         "error_percent": None,
@@ -75,6 +89,7 @@ def _entry(row: SiliconRow, reading: Reading | NoReading) -> Document:
     error = reading.value - row.silicon
     return entry | {
         "model": round(reading.value, 4),
+        "values": [round(value, 4) for value in reading.values],
         "error": round(error, 4),
         "error_percent": round(100 * error / row.silicon, 2) if row.relative else None,
         "status": "ok" if abs(error) <= row.tolerance else "missed",
@@ -82,14 +97,8 @@ def _entry(row: SiliconRow, reading: Reading | NoReading) -> Document:
     }
 
 
-def _error_statistics(entries: Sequence[Document], *roles: Role) -> Document | None:
-    errors = {
-        entry["id"]: abs(entry["error_percent"])
-        for entry in entries
-        if entry["kind"] == RowKind.THROUGHPUT
-        and entry["role"] in roles
-        and entry["model"] is not None
-    }
+def _error_statistics(entries: Sequence[Document]) -> Document | None:
+    errors = {entry["id"]: abs(entry["error_percent"]) for entry in entries}
     if not errors:
         return None
     return {
@@ -100,18 +109,23 @@ def _error_statistics(entries: Sequence[Document], *roles: Role) -> Document | N
     }
 
 
-def _summary(entries: Sequence[Document], throughput: Document) -> str:
+def _summary(entries: Sequence[Document], throughput: Document, is_steady: bool) -> str:
     statuses = [entry["status"] for entry in entries]
     ran = statuses.count("ok") + statuses.count("missed")
     text = f"Rows measured: {ran} of {len(entries)}; within tolerance: {statuses.count('ok')}."
     if overall := throughput["all"]:
+        figure = "Steady throughput" if is_steady else "Throughput"
         text += (
-            f" Throughput (rows: {overall['rows']}) has a mean absolute error of"
+            f" {figure} (rows: {overall['rows']}) has a mean absolute error of"
             f" {overall['mean_error_percent']:.1f}%, and at worst"
             f" {overall['worst_error_percent']:.1f}% ({overall['worst_row']})."
         )
+    if (bound := throughput["cpu_bound"]) and bound["rows"] < overall["rows"]:
+        text += f" Without the rows at line rate the mean is {bound['mean_error_percent']:.1f}%."
     if throughput[Role.FIT] and (unfitted := throughput[Role.CHECK]):
         text += f" Without the fitted rows the mean is {unfitted['mean_error_percent']:.1f}%."
+    if overall and not is_steady:
+        text += f" The runs were too short for steady rates, which take {SHORTEST_SECONDS:g} s."
     return text
 
 
@@ -123,7 +137,7 @@ def to_text(report: Document) -> str:
     """A table that is Markdown too, then what did not run, the sources and the summary."""
     entries = report["rows"]
     sources = list(dict.fromkeys(entry["source"] for entry in entries))
-    headings = ["Row", "Role", "Quantity", "Model", "Silicon", "Unit", "Error", "Source"]
+    headings = ["Row", "Role", "Quantity", "Model", "Seeds", "Silicon", "Unit", "Error", "Source"]
     rows = [TableRow(_cells(entry, sources.index(entry["source"]) + 1)) for entry in entries]
 
     absent: dict[str, list[str]] = {}
@@ -132,7 +146,7 @@ def to_text(report: Document) -> str:
             heading = f"{entry['status'].capitalize()}: {' '.join(entry['reason'].split())}"
             absent.setdefault(heading, []).append(entry["id"])
     paragraphs = [
-        Table(headings, rows, text_columns=(1, 2, 5, 7)).as_text(ruled=True),
+        Table(headings, rows, text_columns=(1, 2, 6, 8)).as_text(ruled=True),
         *(f"{heading}\n  {', '.join(ids)}" for heading, ids in absent.items()),
         "\n".join(f"[{number}]: {url}" for number, url in enumerate(sources, 1)),
         report["summary"],
@@ -153,4 +167,6 @@ def _cells(entry: Document, source_number: int) -> list[str]:
             error = f"missed: {error}"
     silicon, source = f"{entry['silicon']:g}", f"[{source_number}]"
     names = [entry["id"], entry["role"], entry["quantity"]]
-    return [*names, model, silicon, entry["unit"], error, source]
+    values = entry["values"]
+    seeds = f"{min(values):.4g} to {max(values):.4g}" if len(values) > 1 else ""
+    return [*names, model, seeds, silicon, entry["unit"], error, source]

@@ -87,6 +87,8 @@ class SiliconRow:
     phase: str | None = None
     # False for a figure that is nearly zero, of which a percentage would say nothing.
     relative: bool = True
+    # Whether the wire or the sender set the rate, so that it says little about the CPU.
+    at_line_rate: bool = False
 
     @property
     def kind(self) -> RowKind:

@@ -37,8 +37,9 @@ class Bus {
         return to_cycle(accepted);
     }
 
-    [[nodiscard]] uint64_t device_register(uint64_t cycle) const {
-        return to_cycle(drained(cycle) + register_);
+    /// The device itself is busy for `dram_clocks` more.
+    [[nodiscard]] uint64_t device_register(uint64_t cycle, uint32_t dram_clocks) const {
+        return to_cycle(drained(cycle) + register_ + dram_clocks * dram_.clock());
     }
 
     [[nodiscard]] uint64_t flash(uint64_t cycle) const { return to_cycle(drained(cycle) + flash_); }
@@ -69,7 +70,7 @@ class Bus {
 
     uint32_t cpu_mhz_;
     uint32_t write_mask_;
-    Ticks fetch_, read_, write_, register_, flash_;
+    Ticks fetch_, read_, write_, dma_word_, register_, flash_;
     DramTiming dram_;
     State state_;
 };

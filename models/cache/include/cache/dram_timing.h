@@ -32,6 +32,10 @@ class DramTiming {
         return state_.free_at;
     }
 
+    /// Keeps everyone else waiting after the last burst, and returns until when.
+    Ticks hold(Ticks duration) { return state_.free_at += duration; }
+
+    [[nodiscard]] Ticks clock() const { return clock_; }
     [[nodiscard]] Ticks free_at() const { return state_.free_at; }
     [[nodiscard]] uint32_t row_bytes() const { return 1U << row_shift_; }
     [[nodiscard]] uint64_t row_changes() const { return state_.row_changes; }

@@ -55,8 +55,8 @@ class MemorySystem {
     /// The bytes of the address's D-cache line, as each memory holds them.
     nlohmann::json describe_line(uint32_t address);
 
-    /// Charges for an access to a device register or to the flash window.
-    void wait_for_device(RtlOrigin& origin, bool flash);
+    /// Charges for an access to the flash window, or to a register that is busy for `dram_clocks`.
+    void wait_for_device(RtlOrigin& origin, bool flash, uint32_t dram_clocks = 0);
 
     /// The word that a cached fetch from DRAM will be translated from.
     uint32_t translate(uint32_t address);

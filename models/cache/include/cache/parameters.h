@@ -59,6 +59,7 @@ struct MemoryParameters {
     double fetch_ns;
     double read_ns;
     double write_ns;
+    double dma_word_ns;
     double register_ns;
     double flash_ns;
     DramParameters dram;

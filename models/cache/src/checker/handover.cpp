@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
-// Slots that pass between the CPU and the switch: handover-dirty and padding-leak.
+// Slots that pass between the CPU and the switch, and what is in them: handover-dirty, mbuf-flags,
+// padding-leak, short-frame and no-vlan.
 #include "cache/checker/checker.h"
 #include "cache/checker/padding.h"
 
@@ -90,7 +91,35 @@ void Checker::handed_over(const Slot& slot, const std::vector<OwnedRange>& range
             }
         });
     }
+    check_mbuf_flags(slot);
     contract_.handed_over(slot, ranges, cpu_);
+}
+
+void Checker::check_mbuf_flags(const Slot& slot) {
+    constexpr uint32_t kFlagsOffset = 10;
+    constexpr uint8_t kUsedAndExternal = 0x90;
+    constexpr uint8_t kFirstAndLast = 0x0c;
+    const auto is_mbuf = [](const OwnedRange& range) { return range.part == Part::kMbuf; };
+    const bool is_chain = std::count_if(whole_parts_.begin(), whole_parts_.end(), is_mbuf) > 1;
+    const Bytes wanted{static_cast<uint8_t>(kUsedAndExternal | (is_chain ? 0 : kFirstAndLast))};
+    for (const OwnedRange& range : whole_parts_) {
+        const uint32_t address = range.part_address + kFlagsOffset;
+        Bytes flags{};
+        // Linux keeps them in the first byte, and the boot loader in the second.
+        if (is_mbuf(range) && peek(address, flags.data(), 2) &&
+            ((flags[0] | flags[1]) & wanted[0]) != wanted[0]) {
+            log_.add(about({Kind::kMbufFlags,
+                            Severity::kHazard,
+                            {owned_.handover(slot)},
+                            Location{slot, Part::kMbuf, range.part_address}},
+                           address, byte_mask(0, 2), flags.data(), wanted.data()));
+            return;
+        }
+    }
+}
+
+void Checker::received_without_vlan() {
+    log_.add({Kind::kNoVlan, Severity::kHazard, {ring_start_}});
 }
 
 void Checker::given_back(const Slot& slot, Return reason) {
@@ -109,6 +138,15 @@ Party Checker::handover_of(const std::optional<Location>& location) const {
 
 void Checker::frame_sent(const Slot& slot, const uint8_t* frame, uint32_t length,
                          const std::vector<ByteRange>& sources) {
+    if (length < kMinFrameBytes) {
+        const uint32_t address = sources.front().address;
+        log_.add({Kind::kShortFrame,
+                  Severity::kHazard,
+                  {owned_.handover(slot), tx_read_},
+                  Location{slot, Part::kBuffer, address},
+                  address,
+                  length});
+    }
     const uint32_t padding = start_of_padding(frame, length);
     if (std::all_of(frame + padding, frame + length, [](uint8_t byte) { return byte == 0; })) {
         return;

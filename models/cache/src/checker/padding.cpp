@@ -8,7 +8,6 @@
 namespace rtl8196e::checker {
 namespace {
 
-constexpr uint32_t kMinFrameBytes = 60;
 /// Some drivers pad to 64, and some before they insert a VLAN tag.
 constexpr uint32_t kMaxPaddedBytes = 68;
 constexpr uint32_t kHeaderBytes = 14;

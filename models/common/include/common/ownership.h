@@ -144,6 +144,8 @@ class OwnershipObserver {
     virtual void given_back(const Slot& slot, Return reason) = 0;
     /// The CPU has told the TX engine to look at its rings.
     virtual void kicked() {}
+    /// A frame has come in although no VLAN is set up.
+    virtual void received_without_vlan() {}
     /// Comes when the access has had its effect.
     virtual void port_accessed(PortAccess /*access*/) {}
     /// Comes just before the slot is given back. `frame` is the bytes of `sources`, in order; the

@@ -7,6 +7,7 @@
 
 #include "switch_dma/fault_injector.h"
 #include "switch_dma/frame.h"
+#include "switch_dma/phys.h"
 #include "switch_dma/statistics.h"
 #include "switch_dma/timeline.h"
 
@@ -34,12 +35,13 @@ class Lane : public TimedModule {
         std::deque<Waiting> waiting;
     };
 
-    Lane(const sc_core::sc_module_name& name, Timeline& timeline, State& state, Edge edge,
-         FrameSink sink);
+    Lane(const sc_core::sc_module_name& name, Timeline& timeline, State& state, const Phys& phys,
+         Edge edge, FrameSink sink);
 
     /// Queues a frame behind the others; later ones may overtake it for `aside_ns`.
     /// Returns false if the lane is full.
     bool put(const Frame& frame, uint64_t ready_ns, uint64_t aside_ns = 0);
+    [[nodiscard]] size_t frames() const { return state_.waiting.size(); }
 
   private:
     [[nodiscard]] uint64_t departure(const Frame& frame, uint64_t ready_ns) const;
@@ -48,6 +50,7 @@ class Lane : public TimedModule {
     void on_wake() override;
 
     State& state_;
+    const Phys& phys_;
     Edge edge_;
     FrameSink sink_;
 };
@@ -62,7 +65,7 @@ class Cable : public sc_core::sc_module {
     };
 
     /// `jack` gets a frame at its last bit, `far_end` at its first.
-    Cable(const sc_core::sc_module_name& name, Timeline& timeline, State& state,
+    Cable(const sc_core::sc_module_name& name, Timeline& timeline, State& state, const Phys& phys,
           FaultInjector& faults, Statistics& statistics, FrameSink jack, FrameSink far_end);
 
     void from_far_end(const Frame& frame, uint64_t end_ns);
@@ -74,6 +77,7 @@ class Cable : public sc_core::sc_module {
     void carry(const Frame& frame, Direction direction);
 
     const Timeline& timeline_;
+    const Phys& phys_;
     FaultInjector& faults_;
     Statistics& statistics_;
     Lane far_sender_;

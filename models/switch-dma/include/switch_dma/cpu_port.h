@@ -87,6 +87,8 @@ class CpuPort {
     [[nodiscard]] const CpuPortState& registers() const { return state_.registers; }
     RingState& ring(RingId id) { return state_.registers.rings[id]; }
 
+    [[nodiscard]] bool has_clock() const { return !state_.clock_stopped; }
+
     [[nodiscard]] bool rx_runs() const {
         return !state_.clock_stopped && registers().has(control::kRxEnable) &&
                registers().switch_ready;

@@ -40,6 +40,7 @@ class Mac : public TimedModule {
 
   private:
     bool link_carries(Direction direction);
+    bool port_carries(Direction direction);
     void queue_for_cpu(const Frame& frame);
     void start_frame();
     void on_wake() override;

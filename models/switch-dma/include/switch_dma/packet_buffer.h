@@ -15,7 +15,7 @@ class PacketBuffer {
     static constexpr uint32_t kBytes = 32 * 1024;
     static constexpr uint32_t kPageBytes = 128;
     static constexpr uint32_t kPages = kBytes / kPageBytes;
-    /// Neither direction can starve the other.
+    /// Frames for the CPU cannot keep the others out.
     static constexpr uint32_t kMaxPagesPerQueue = kPages * 3 / 4;
 
     enum Queue : uint8_t { kToCpu, kToWire };

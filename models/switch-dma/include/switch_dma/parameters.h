@@ -12,7 +12,7 @@ struct Parameters {
     bool hold_on_run_out = true;
     uint32_t run_out_retry_ns = 20000;
     bool rx_writes_mbuf = true;
-    bool survives_watchdog_reset = false;
+    bool survives_watchdog_reset = true;
     uint32_t bursts_per_event = 4;
     uint32_t slow_dma_ns = 0;
     uint32_t eager_dma_ns = 0;

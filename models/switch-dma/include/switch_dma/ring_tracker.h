@@ -58,6 +58,12 @@ class RingTracker : public OwnershipTracker {
         }
     }
 
+    void received_without_vlan() {
+        if (observer_ != nullptr) {
+            observer_->received_without_vlan();
+        }
+    }
+
     void accessed(PortAccess access) {
         if (observer_ != nullptr) {
             observer_->port_accessed(access);

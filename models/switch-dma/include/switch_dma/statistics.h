@@ -25,6 +25,9 @@ enum class Drop : uint8_t {
     kTxLinkDown,
     kTxInjected,
     kTxCableFull,
+    kRxPortOff,
+    kTxPortOff,
+    kTxNoFcs,
     kCount
 };
 
@@ -33,7 +36,8 @@ constexpr std::array kDropNames{"rx_injected",           "rx_cable_full", "rx_li
                                 "rx_too_long",           "rx_stopped",    "rx_not_for_cpu",
                                 "rx_packet_buffer_full", "rx_run_out",    "rx_buffer_too_small",
                                 "tx_bad_descriptor",     "tx_no_port",    "tx_stopped",
-                                "tx_link_down",          "tx_injected",   "tx_cable_full"};
+                                "tx_link_down",          "tx_injected",   "tx_cable_full",
+                                "rx_port_off",           "tx_port_off",   "tx_no_fcs"};
 static_assert(kDropNames.size() == static_cast<size_t>(Drop::kCount));
 
 struct Traffic {

@@ -10,7 +10,9 @@
 #include <type_traits>
 
 #include "archive/archive.h"
+#include "switch_dma/barriers.h"
 #include "switch_dma/cable.h"
+#include "switch_dma/link_timer.h"
 #include "switch_dma/mac.h"
 #include "switch_dma/phys.h"
 #include "switch_dma/register_socket.h"
@@ -29,6 +31,8 @@ struct ChipState {
     PacketBuffer::State buffer;
     Tables::State tables;
     Phys::State phys;
+    uint64_t link_due_ns;
+    Barriers::State barriers;
     Mib::State mib;
     Statistics statistics;
 };
@@ -95,6 +99,7 @@ class Switch : public sc_core::sc_module {
     void reset_core();
     void restart_engines();
     void follow_faults();
+    void follow_link(uint16_t earlier_mode);
     void sample_signals();
 
     RegisterSocket::Handlers cpu_port_handlers();
@@ -118,6 +123,7 @@ class Switch : public sc_core::sc_module {
     PacketBuffer buffer_;
     Tables tables_;
     Phys phys_;
+    Barriers barriers_;
     Mib mib_;
     DmaBus bus_;
     RingTracker tracker_;
@@ -127,6 +133,7 @@ class Switch : public sc_core::sc_module {
     Mac mac_;
     RxEngine rx_;
     TxEngine tx_;
+    LinkTimer link_timer_;
     SignalSink signal_sink_;
 };
 

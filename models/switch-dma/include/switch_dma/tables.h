@@ -30,6 +30,11 @@ class Tables {
     void write_register(uint32_t offset, uint32_t value);
 
     [[nodiscard]] uint32_t default_vlan(uint32_t port) const;
+    [[nodiscard]] bool is_on(uint32_t port) const;
+    [[nodiscard]] bool forwards(uint32_t port) const;
+    [[nodiscard]] bool accepts_bad_fcs_from_cpu() const;
+    /// Whether there is neither a VLAN nor an interface, and the VLAN filter is as reset.
+    [[nodiscard]] bool lacks_vlan_set_up() const;
     [[nodiscard]] bool goes_to_cpu(const Frame& frame, uint32_t port) const;
 
   private:

@@ -142,6 +142,8 @@ typedef struct RlxBoardOps {
     uint32_t (*read)(void *opaque, uint32_t address);
     void (*write)(void *opaque, uint32_t address, uint32_t value);
     bool (*is_flash)(uint32_t address);
+    /* DRAM clocks for which the device itself holds up an access. */
+    uint32_t (*busy_clocks)(void *opaque, uint32_t address);
     /* Takes no time, and the guest cannot tell. */
     uint32_t (*peek_flash)(void *opaque, uint32_t address);
 } RlxBoardOps;

@@ -133,7 +133,7 @@ void HELPER(fetch_uncached)(CPURlxState *env, uint64_t site, uint32_t expected)
         rtl_memory_fetch_uncached(&origin, mapping.address);
     } else {
         rtl_memory_wait_for_device(&origin,
-                                   cpu->board->is_flash(mapping.address));
+                                   cpu->board->is_flash(mapping.address), 0);
     }
     charge_stall(env, site, &origin);
 }

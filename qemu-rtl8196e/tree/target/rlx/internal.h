@@ -33,6 +33,9 @@
 #define ENTRY_LO_WRITABLE 0xffffff00u
 #define CONTEXT_BASE 0xffe00000u
 
+/* Random replacement spares the TLB entries below this. */
+#define RLX4181_WIRED 4
+
 enum {
     CP0_INDEX = 0,
     CP0_RANDOM = 1,

@@ -36,7 +36,9 @@ static uint32_t access_device(CPURlxState *env, uint64_t site, uint32_t address,
     unsigned shift = 8 * (4 - size - address % 4);
 
     address &= ~3;
-    rtl_memory_wait_for_device(&origin, cpu->board->is_flash(address));
+    rtl_memory_wait_for_device(&origin, cpu->board->is_flash(address),
+                               cpu->board->busy_clocks(cpu->board_opaque,
+                                                       address));
     charge_stall(env, site, &origin);
     rtl_check_time(origin.cycle, env->idle_cycles);
 

@@ -139,16 +139,10 @@ void rlx_tlb_reset(CPURlxState *env)
     env->tlb_used_for_code = 0;
 }
 
-/*
- * Scrambled, because with a plain counter two refills that are a multiple of
- * 32 cycles apart would evict each other for ever.
- */
+/* It counts down, as on the R3000, and starts again after Wired. */
 uint32_t rlx_random_index(uint64_t cycle)
 {
-    uint64_t mixed = cycle * 0x9e3779b97f4a7c15ull;
-
-    return ((mixed ^ mixed >> 32) * 0x9e3779b97f4a7c15ull >> 32) %
-           RLX_TLB_ENTRIES;
+    return RLX_TLB_ENTRIES - 1 - cycle % (RLX_TLB_ENTRIES - RLX4181_WIRED);
 }
 
 static unsigned indexed_entry(const CPURlxState *env)

@@ -5,7 +5,6 @@
  */
 
 #define RLX4181_PRID 0x0000cd01
-#define RLX4181_WIRED 4
 
 #define CP0_KNOWN (BIT(CP0_INDEX) | BIT(CP0_RANDOM) | BIT(CP0_ENTRY_LO) |     \
                    BIT(CP0_CONTEXT) | BIT(CP0_WIRED) | BIT(CP0_BAD_VADDR) |   \

@@ -122,6 +122,7 @@ class Checker final : public OwnershipObserver {
     void handed_over(const Slot& slot, const std::vector<OwnedRange>& ranges) override;
     void given_back(const Slot& slot, Return reason) override;
     void kicked() override;
+    void received_without_vlan() override;
     void port_accessed(PortAccess access) override { contract_.port_accessed(access, cpu_); }
     void frame_sent(const Slot& slot, const uint8_t* frame, uint32_t length,
                     const std::vector<ByteRange>& sources) override;
@@ -212,6 +213,7 @@ class Checker final : public OwnershipObserver {
     void report_stray(const Party& dma, const Transfer& transfer, bool in_ram);
     void check_dma_read(const Party& dma, const Transfer& transfer);
     void note_dma_write(const Party& dma, const Transfer& transfer);
+    void check_mbuf_flags(const Slot& slot);
     void report_once_per_slot(const Finding& finding);
 
     // handover.cpp

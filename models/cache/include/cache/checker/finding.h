@@ -44,15 +44,20 @@ enum class Kind : uint8_t {
     kStaleTlbEntry,
     kAlignmentTrap,
     kAtomicSleep,
+    kNoVlan,
+    kShortFrame,
+    kMbufFlags,
 };
-inline constexpr std::array kKindNames{
-    "dma-read-stale", "cpu-read-stale", "writeback-over-dma", "dirty-discarded",
-    "uncached-alias", "stale-fetch",    "handover-dirty",     "owned-write",
-    "stray-dma",      "padding-leak",   "owned-read",         "unfilled-buffer",
-    "early-read",     "missing-wrap",   "freed-while-owned",  "dma-after-free",
-    "out-of-bounds",  "buffer-leak",    "lost-interrupt",     "rx-starved",
-    "missing-kick",   "queue-stopped",  "ring-position",      "stale-tlb-entry",
-    "alignment-trap", "atomic-sleep"};
+inline constexpr std::array kKindNames{"dma-read-stale",  "cpu-read-stale", "writeback-over-dma",
+                                       "dirty-discarded", "uncached-alias", "stale-fetch",
+                                       "handover-dirty",  "owned-write",    "stray-dma",
+                                       "padding-leak",    "owned-read",     "unfilled-buffer",
+                                       "early-read",      "missing-wrap",   "freed-while-owned",
+                                       "dma-after-free",  "out-of-bounds",  "buffer-leak",
+                                       "lost-interrupt",  "rx-starved",     "missing-kick",
+                                       "queue-stopped",   "ring-position",  "stale-tlb-entry",
+                                       "alignment-trap",  "atomic-sleep",   "no-vlan",
+                                       "short-frame",     "mbuf-flags"};
 
 enum class Severity : uint8_t { kHazard, kCorruption };
 inline constexpr std::array kSeverityNames{"hazard", "corruption"};

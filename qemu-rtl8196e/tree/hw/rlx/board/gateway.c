@@ -22,6 +22,10 @@
 #include "system/blockdev.h"
 #include "system/reset.h"
 
+#define DRAM_CONFIGURATION 0x18001004
+#define DRAM_TIMING 0x18001008
+#define SPI_CONFIGURATION 0x18001200
+
 static void catch_up(Gateway *board, bool in_access)
 {
     if (unlikely(board->on_entry)) {
@@ -46,7 +50,7 @@ static void board_check_point(void *opaque)
         board->resets++;
         notifier_list_notify(&board->before_reset, board);
         rlx_console_drop_input(board->console);
-        qemu_devices_reset(RESET_TYPE_COLD);
+        gateway_reset(board);
         timeline_request_stop(timeline);
     }
     if (timeline->pause_requested) {
@@ -96,12 +100,20 @@ static uint32_t board_peek_flash(void *opaque, uint32_t address)
     return rtl8196e_soc_read_flash(&board->soc, address);
 }
 
+static uint32_t board_busy_clocks(void *opaque, uint32_t address)
+{
+    Gateway *board = opaque;
+
+    return rtl8196e_soc_busy_clocks(&board->soc, address);
+}
+
 static const RlxBoardOps board_ops = {
     .check_point = board_check_point,
     .interrupt_taken = board_interrupt_taken,
     .read = board_read,
     .write = board_write,
     .is_flash = rtl8196e_soc_is_flash,
+    .busy_clocks = board_busy_clocks,
     .peek_flash = board_peek_flash,
 };
 
@@ -153,7 +165,23 @@ static void load_file(Gateway *board, QDict *file)
     rtl_memory_loaded(address, length);
 }
 
-/* Stands in for the boot loader. */
+/* What the boot loaders of the 32 MiB and the 64 MiB gateways leave. */
+static void set_up_controllers(Gateway *board)
+{
+    bool is_large = memory_region_size(&board->dram) > 32 * MiB;
+    const uint32_t writes[][2] = {
+        { DRAM_CONFIGURATION, is_large ? 0x54880000 : 0x54480000 },
+        { DRAM_TIMING, is_large ? 0x91051d20 : 0x90e36920 },
+        /* The SPI clock is half the DRAM's. */
+        { SPI_CONFIGURATION, 0x1fc00000 },
+    };
+
+    for (int i = 0; i < ARRAY_SIZE(writes); i++) {
+        address_space_stl_be(&address_space_memory, writes[i][0], writes[i][1],
+                             MEMTXATTRS_UNSPECIFIED, NULL);
+    }
+}
+
 static void load_program(Gateway *board)
 {
     QList *files = qdict_get_qlist(board->setup, "load");
@@ -170,6 +198,7 @@ static void load_program(Gateway *board)
     }
     if (qdict_haskey(board->setup, "entry")) {
         board->soc.cpu.env.pc = setup_int(board->setup, "entry", 0, UINT32_MAX);
+        set_up_controllers(board);
     }
 }
 
@@ -185,6 +214,12 @@ static void reset_core(void *opaque)
         power_on(board);
     }
     rtl_memory_reset(&origin, board->powering_on);
+}
+
+void gateway_reset(Gateway *board)
+{
+    qemu_devices_reset(RESET_TYPE_COLD);
+    /* The machine stands in for the boot loader. */
     if (board->powering_on || setup_flag(board->setup, "reload")) {
         load_program(board);
     }

@@ -51,7 +51,7 @@ typedef struct Command {
     uint32_t duration_us;
 } Command;
 
-/* Typical times. The 32 KiB and chip erases are scaled from the 64 KiB one. */
+/* The datasheet's typical times. */
 static const Command commands[256] = {
     [0x01] = { ACTION_DISABLE },        /* status writes only drop the latch */
     [0x02] = { ACTION_PROGRAM, ADDRESS_BYTES, 0, PAGE_BYTES, 500 },
@@ -67,13 +67,13 @@ static const Command commands[256] = {
     [0x32] = { ACTION_PROGRAM, ADDRESS_BYTES, 0, PAGE_BYTES, 500 },
     [0x35] = { ACTION_READ_ZERO },
     [0x3b] = { ACTION_READ, ADDRESS_BYTES, 1 },
-    [0x52] = { ACTION_ERASE, ADDRESS_BYTES, 0, 32 * KiB, 150000 },
+    [0x52] = { ACTION_ERASE, ADDRESS_BYTES, 0, 32 * KiB, 160000 },
     [0x5a] = { ACTION_NONE },           /* no SFDP table */
-    [0x60] = { ACTION_ERASE, 0, 0, GD25Q127C_BYTES, 76800000 },
+    [0x60] = { ACTION_ERASE, 0, 0, GD25Q127C_BYTES, 50000000 },
     [0x6b] = { ACTION_READ, ADDRESS_BYTES, 1 },
     [0x9f] = { ACTION_READ_ID },
     [0xbb] = { ACTION_READ, ADDRESS_BYTES, 1 },
-    [0xc7] = { ACTION_ERASE, 0, 0, GD25Q127C_BYTES, 76800000 },
+    [0xc7] = { ACTION_ERASE, 0, 0, GD25Q127C_BYTES, 50000000 },
     [0xd8] = { ACTION_ERASE, ADDRESS_BYTES, 0, 64 * KiB, 300000 },
     [0xeb] = { ACTION_READ, ADDRESS_BYTES, 3 },
     [NO_OPCODE] = { ACTION_NONE },

@@ -12,7 +12,6 @@
 #include "hw/rlx/control/run.h"
 #include "hw/rlx/control/snapshot.h"
 #include "hw/rlx/control/transport.h"
-#include "system/reset.h"
 
 #define TYPE_RTL8196E_MACHINE MACHINE_TYPE_NAME("rtl8196e")
 OBJECT_DECLARE_SIMPLE_TYPE(Rtl8196eMachine, RTL8196E_MACHINE)
@@ -55,7 +54,7 @@ static void rtl8196e_first_reset(MachineState *machine, ResetType type)
 
     rlx_snapshot_init(board);
     board->powering_on = !resumes;
-    qemu_devices_reset(type);
+    gateway_reset(board);
     if (resumes) {
         rlx_snapshot_resume(board);
     }

@@ -44,13 +44,13 @@ static int host_serial_write(Chardev *chr, const uint8_t *bytes, int length)
     return length;
 }
 
-/* Characters come at the line's rate, and wait while the UART is full. */
+/* Characters come at the line's rate. Only RTS keeps the next from starting. */
 static void host_serial_accept_input(Chardev *chr)
 {
     HostSerial *s = HOST_SERIAL(chr);
 
     if (!fifo8_is_empty(&s->input) && !timer_pending(&s->character_timer) &&
-        qemu_chr_be_can_write(chr)) {
+        !rtl8196e_uart_holds_sender(s->uart)) {
         timer_mod(&s->character_timer, qemu_clock_get_ns(QEMU_CLOCK_VIRTUAL) +
                                        rtl8196e_uart_character_ns(s->uart));
     }
@@ -59,13 +59,10 @@ static void host_serial_accept_input(Chardev *chr)
 static void character_arrives(void *opaque)
 {
     HostSerial *s = opaque;
+    uint8_t byte = fifo8_pop(&s->input);
 
-    if (qemu_chr_be_can_write(CHARDEV(s))) {
-        uint8_t byte = fifo8_pop(&s->input);
-
-        qemu_chr_be_write(CHARDEV(s), &byte, 1);
-        host_serial_accept_input(CHARDEV(s));
-    }
+    qemu_chr_be_write(CHARDEV(s), &byte, 1);
+    host_serial_accept_input(CHARDEV(s));
 }
 
 /* A client that has nothing more to say may listen until the next one comes. */

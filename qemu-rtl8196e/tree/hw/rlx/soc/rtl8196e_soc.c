@@ -48,9 +48,13 @@ uint32_t rtl8196e_soc_read_flash(Rtl8196eSoc *s, uint32_t address)
     return rtl8196e_spi_read_flash(&s->spi, address - base);
 }
 
+uint32_t rtl8196e_soc_busy_clocks(Rtl8196eSoc *s, uint32_t address)
+{
+    return rtl8196e_spi_busy_clocks(&s->spi, address - SPI_BASE);
+}
+
 void rtl8196e_soc_power_on(Rtl8196eSoc *s)
 {
-    rtl8196e_timer_power_on(&s->timers);
     rtl8196e_switch_power_off(&s->ethernet);
 }
 

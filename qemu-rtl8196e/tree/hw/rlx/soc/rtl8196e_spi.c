@@ -13,6 +13,7 @@
 #include "migration/vmstate.h"
 
 REG32(SFCR, 0x00)
+    FIELD(SFCR, DIVIDER, 29, 3)
 REG32(SFCR2, 0x04)
 REG32(SFCSR, 0x08)
     FIELD(SFCSR, READY, 27, 1)
@@ -36,9 +37,22 @@ static uint32_t shift_bytes(Rtl8196eSpi *s, uint32_t out, unsigned length)
     return in;
 }
 
+static unsigned data_bytes(const Rtl8196eSpi *s)
+{
+    return FIELD_EX32(s->regs[R_SFCSR], SFCSR, LENGTH) + 1;
+}
+
 static uint32_t shift_data(Rtl8196eSpi *s, uint32_t out)
 {
-    return shift_bytes(s, out, FIELD_EX32(s->regs[R_SFCSR], SFCSR, LENGTH) + 1);
+    return shift_bytes(s, out, data_bytes(s));
+}
+
+/* The access itself waits for its bits, so the ready bit never falls. */
+uint32_t rtl8196e_spi_busy_clocks(const Rtl8196eSpi *s, uint32_t offset)
+{
+    uint32_t bit_clocks = 2 * FIELD_EX32(s->regs[R_SFCR], SFCR, DIVIDER) + 2;
+
+    return offset == A_SFDR ? data_bytes(s) * BITS_PER_BYTE * bit_clocks : 0;
 }
 
 /* The window gives nothing while software holds the flash selected. */

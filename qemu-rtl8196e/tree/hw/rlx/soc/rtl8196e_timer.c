@@ -71,7 +71,9 @@ static void count_ticks(Rtl8196eTimer *s, int n, uint64_t ticks)
     uint64_t count = s->count[n] + ticks;
 
     if (count >= s->period[n]) {
-        s->tcir |= TCIR_PENDING(n);
+        if (s->tcir & TCIR_ENABLE(n)) {
+            s->tcir |= TCIR_PENDING(n);
+        }
         count = s->tccnr & TCCNR_PERIODIC(n) ? count % s->period[n]
                                              : s->period[n];
     }
@@ -105,8 +107,7 @@ static void update_outputs(Rtl8196eTimer *s)
     uint64_t ticks = UINT64_MAX;
 
     if (watchdog_runs(s) && s->watchdog_count >= watchdog_limit(s)) {
-        s->wdtcnr = FIELD_DP32(s->wdtcnr, WDTCNR, KEY, WATCHDOG_STOP_KEY) |
-                    R_WDTCNR_CAUSED_RESET_MASK;
+        s->wdtcnr = FIELD_DP32(s->wdtcnr, WDTCNR, KEY, WATCHDOG_STOP_KEY);
         qemu_irq_pulse(s->reset);
     } else if (watchdog_runs(s)) {
         ticks = watchdog_limit(s) - s->watchdog_count;
@@ -157,15 +158,13 @@ static uint64_t timers_read(void *opaque, hwaddr offset, unsigned size)
     }
 }
 
+/* The datasheet has a flag for a watchdog reset, but no board has shown it. */
 static void write_watchdog(Rtl8196eTimer *s, uint32_t value)
 {
-    uint32_t caused_reset = s->wdtcnr & ~value & R_WDTCNR_CAUSED_RESET_MASK;
-
     if (value & R_WDTCNR_RESTART_MASK) {
         s->watchdog_count = 0;
     }
-    s->wdtcnr = caused_reset |
-                (value & ~(R_WDTCNR_RESTART_MASK | R_WDTCNR_CAUSED_RESET_MASK));
+    s->wdtcnr = value & ~(R_WDTCNR_RESTART_MASK | R_WDTCNR_CAUSED_RESET_MASK);
 }
 
 static void timers_write(void *opaque, hwaddr offset, uint64_t value,
@@ -205,11 +204,6 @@ static void timers_write(void *opaque, hwaddr offset, uint64_t value,
 static const MemoryRegionOps timers_ops =
     RTL8196E_WORD_OPS(timers_read, timers_write);
 
-void rtl8196e_timer_power_on(Rtl8196eTimer *s)
-{
-    s->wdtcnr &= ~R_WDTCNR_CAUSED_RESET_MASK;
-}
-
 static void timers_reset(Object *obj, ResetType type)
 {
     Rtl8196eTimer *s = RTL8196E_TIMER(obj);
@@ -219,8 +213,7 @@ static void timers_reset(Object *obj, ResetType type)
     s->tccnr = 0;
     s->tcir = 0;
     s->divisor = 0;
-    s->wdtcnr = FIELD_DP32(s->wdtcnr & R_WDTCNR_CAUSED_RESET_MASK, WDTCNR, KEY,
-                           WATCHDOG_STOP_KEY);
+    s->wdtcnr = FIELD_DP32(0, WDTCNR, KEY, WATCHDOG_STOP_KEY);
     s->watchdog_count = 0;
     update_outputs(s);
 }

@@ -20,13 +20,16 @@
 #define REG_FCR 2
 #define REG_LCR 3
 #define REG_MCR 4
-#define FCR_ENABLE 0x01
 #define LCR_DATA_BITS 0x03
 #define LCR_TWO_STOP_BITS 0x04
 #define LCR_PARITY 0x08
+#define MCR_RTS 0x02
 #define MCR_LOOP 0x10
 #define MCR_AUTO_FLOW 0x20
+#define LSR_DATA_READY 0x01
 #define LSR_HOLDING_EMPTY 0x20
+
+#define AUTO_RTS_BYTES 14
 
 /* This chip divides by the divisor plus one. */
 static void set_character_time(SerialState *serial)
@@ -42,6 +45,12 @@ static void set_character_time(SerialState *serial)
 int64_t rtl8196e_uart_character_ns(const Rtl8196eUart *s)
 {
     return s->serial.char_transmit_time;
+}
+
+bool rtl8196e_uart_holds_sender(const Rtl8196eUart *s)
+{
+    return s->auto_flow && (!(s->serial.mcr & MCR_RTS) ||
+                            s->serial.recv_fifo.num >= AUTO_RTS_BYTES);
 }
 
 void rtl8196e_uart_stick_timeout(Rtl8196eUart *s)
@@ -99,6 +108,7 @@ static void uart_realize(DeviceState *dev, Error **errp)
 {
     SerialState *serial = &RTL8196E_UART(dev)->serial;
 
+    qdev_prop_set_bit(DEVICE(serial), "always-fifo", true);
     if (!qdev_realize(DEVICE(serial), NULL, errp)) {
         return;
     }
@@ -128,13 +138,16 @@ static int uart_post_load(void *opaque, int version)
 {
     SerialState *serial = &RTL8196E_UART(opaque)->serial;
     bool lacks_character = !(serial->lsr & LSR_HOLDING_EMPTY) &&
-                           (serial->paced || (serial->fcr & FCR_ENABLE)) &&
                            fifo8_is_empty(&serial->xmit_fifo);
 
     if (!is_usable(&serial->recv_fifo) || !is_usable(&serial->xmit_fifo) ||
         lacks_character ||
         serial->char_transmit_time > NANOSECONDS_PER_SECOND) {
         return -EINVAL;
+    }
+    /* With FCR's FIFO bit off, a saved byte may be in the buffer register. */
+    if ((serial->lsr & LSR_DATA_READY) && fifo8_is_empty(&serial->recv_fifo)) {
+        fifo8_push(&serial->recv_fifo, serial->rbr);
     }
     return 0;
 }

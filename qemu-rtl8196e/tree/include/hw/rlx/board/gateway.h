@@ -53,6 +53,8 @@ extern const VMStateDescription vmstate_gateway;
 /* @pause gets the Gateway. Exits if the set-up is unusable. */
 void gateway_create(Gateway *board, const char *setup_path,
                     TimelinePause *pause);
+/* No instruction may be under way. */
+void gateway_reset(Gateway *board);
 /* It waits for a check point, where no instruction is under way. */
 void gateway_request_reset(Gateway *board, bool cold);
 

@@ -59,6 +59,8 @@ struct Rtl8196eSoc {
 /* Forgets what a reset alone would keep. A reset must follow. */
 void rtl8196e_soc_power_on(Rtl8196eSoc *s);
 
+/* DRAM clocks for which the device at a physical address holds up an access. */
+uint32_t rtl8196e_soc_busy_clocks(Rtl8196eSoc *s, uint32_t address);
 bool rtl8196e_soc_is_flash(uint32_t address);
 /* The word at a physical address in one of the flash's windows. */
 uint32_t rtl8196e_soc_read_flash(Rtl8196eSoc *s, uint32_t address);

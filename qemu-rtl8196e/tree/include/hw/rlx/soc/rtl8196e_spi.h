@@ -30,5 +30,7 @@ struct Rtl8196eSpi {
 };
 
 uint32_t rtl8196e_spi_read_flash(Rtl8196eSpi *s, uint32_t offset);
+/* DRAM clocks for which an access to the register at @offset stalls. */
+uint32_t rtl8196e_spi_busy_clocks(const Rtl8196eSpi *s, uint32_t offset);
 
 #endif

@@ -34,7 +34,4 @@ struct Rtl8196eTimer {
     uint64_t watchdog_count;
 };
 
-/* Clears the flag of a watchdog reset, which a plain reset keeps. */
-void rtl8196e_timer_power_on(Rtl8196eTimer *s);
-
 #endif

@@ -25,5 +25,7 @@ struct Rtl8196eUart {
 /* Shows a receive timeout, even with an empty FIFO, until data is read. */
 void rtl8196e_uart_stick_timeout(Rtl8196eUart *s);
 int64_t rtl8196e_uart_character_ns(const Rtl8196eUart *s);
+/* Whether automatic flow control is on, and has dropped RTS. */
+bool rtl8196e_uart_holds_sender(const Rtl8196eUart *s);
 
 #endif

@@ -87,6 +87,9 @@ void Switch::reset(bool cold) {
     for (RingState& ring : chip_.port.registers.rings) {
         ring.predates_reset = true;
     }
+    // Inferred: real kernels unmask the line before they have a driver, and do not hang.
+    chip_.port.registers.interrupt_mask = 0;
+    port_.update_irq();
     tracker_.rings_changed();
 }
 

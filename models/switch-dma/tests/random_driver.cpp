@@ -117,6 +117,8 @@ class RandomDriver {
                              below(16) != 0 ? kKseg1 | ring_word(ring, 0) : pointer());
         }
         rtl_switch_set_clock(true);
+        rtl_switch_write(0x1b804048, 8);
+        rtl_switch_write(0x1b804114, 0x107f0039);
         rtl_switch_write(0x1b804428, 3);
         rtl_switch_write(0x1b804204, 1);
         rtl_switch_write(kIcr, kRunning | (below(4) == 0 ? random_() : 0));

@@ -234,10 +234,10 @@ TEST_F(Registers, TheWatchdogCanBeMadeToResetTheSwitch) {
 TEST_F(Registers, TheSwitchOutlivesTheWatchdogButNotThePower) {
     make_busy();
     EXPECT_FALSE(dram->log.back().purpose.ring_predates_reset);
-    irq = false;
-    chip->reset(false);
     EXPECT_TRUE(irq);
+    chip->reset(false);
     EXPECT_TRUE(reaches_cpu(own_));
+    EXPECT_FALSE(irq) << "only the interrupt mask is reset";
     EXPECT_TRUE(dram->log.back().purpose.ring_predates_reset);
     set_up_rings();
     EXPECT_TRUE(reaches_cpu(own_));

@@ -42,9 +42,14 @@ def test_a_watch_lists_who_wrote_what_and_when(ended):
 
 
 @pytest.mark.full
-def test_a_warm_reset_ends_a_workload(emulator):
-    ended = emulator("bench", "--workload", "tcp-rx", "--fault", "warm-reset,frame=100")
-    assert (ended.status, ended.result["totals"]["resets"]) == (1, 1)
+@pytest.mark.parametrize(("survives", "status"), [("false", 1), ("true", 3)])
+def test_a_warm_reset_ends_a_workload(emulator, survives, status):
+    ended = emulator(
+        *("bench", "--workload", "tcp-rx", "--fault", "warm-reset,frame=100"),
+        *("--set", f"switch.survives_watchdog_reset={survives}"),
+    )
+    assert (ended.status, ended.result["totals"]["resets"]) == (status, 1)
+    assert ("stray-dma" in ended.stderr) == (status == 3)
     assert "the board was reset before it could finish tcp-rx" in ended.stderr
 
 

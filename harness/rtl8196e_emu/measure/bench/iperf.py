@@ -119,24 +119,29 @@ class Iperf2(Iperf):
         return ["--NUM_REPORT_STRUCTS", str(self._RING_ENTRIES * self._FULL_RINGS // rings // 2)]
 
     def parse(self, direction: Direction, outputs: Mapping[str, str]) -> Reception:
-        streams, steady_bytes = [], 0.0
-        steady = range(math.ceil(WARM_UP_SECONDS / (self._interval or 1)), self._INTERVALS)
-        for report in self._REPORT.finditer(outputs[direction.receiver]):
-            start, end = float(report["start"]), float(report["end"])
-            if not self._interval or (start == 0 and end > self._interval):
-                streams.append(report)
-            elif round(start / self._interval) in steady:
-                steady_bytes += float(report["bytes"])
+        streams, steady = [*self._REPORT.finditer(outputs[direction.receiver])], None
+        if interval := self._interval:
+            steady = self._steady_mbit_s(streams, interval)
+            streams = [
+                each
+                for each in streams
+                if float(each["start"]) == 0 and float(each["end"]) > interval
+            ]
         # The printed times are rounded.
         spans = (8 * float(each["bytes"]) / (float(each["rate"]) or math.inf) for each in streams)
         payload_bytes = sum(float(stream["bytes"]) for stream in streams)
         return Reception(
-            len(streams),
-            payload_bytes,
-            max(spans, default=0),
-            *_datagrams(streams),
-            8 * steady_bytes / (len(steady) * self._interval) / 1e6 if self._interval else None,
+            len(streams), payload_bytes, max(spans, default=0), *_datagrams(streams), steady
         )
+
+    def _steady_mbit_s(self, reports: Sequence[re.Match[str]], interval: float) -> float:
+        steady = range(math.ceil(WARM_UP_SECONDS / interval), self._INTERVALS)
+        steady_bytes = sum(
+            float(each["bytes"])
+            for each in reports
+            if round(float(each["start"]) / interval) in steady
+        )
+        return 8 * steady_bytes / (len(steady) * interval) / 1e6
 
 
 class Iperf3(Iperf):

@@ -28,13 +28,13 @@ TIME, OTHER_TIME, RATE = "icache-conflict-penalty", "dcache-conflict-penalty", "
 
 
 def fit_to(formulas, free=FREE, rows=ROWS, choices=({},)):
-    def measure(points, _is_last):
+    def measure(points):
         return [
             {name: Reading(formula(**point)) for name, formula in formulas.items()}
             for point in points
         ]
 
-    return fit([rows[name] for name in formulas], free, measure, choices)
+    return fit([rows[name] for name in formulas], free, measure, measure, choices)
 
 
 def test_it_recovers_the_parameters_from_times_and_rates():
@@ -72,9 +72,9 @@ def test_it_refuses_what_the_rows_cannot_decide():
     with pytest.raises(ValueError, match="no row depends on b"):
         fit_to({TIME: lambda a, b: a, RATE: lambda a, b: a})
     with pytest.raises(ValueError, match="only fit rows"):
-        fit(load_rows(*Role), FREE, measure=None)
+        fit(load_rows(*Role), FREE, None, None)
     with pytest.raises(UnavailableError, match=f"needs the row {TIME}: no image"):
-        fit([ROWS[TIME]], FREE[:1], lambda points, _: [{TIME: NoReading("no image")}] * len(points))
+        fit([ROWS[TIME]], FREE[:1], lambda points: [{TIME: NoReading("no image")}] * 2, None)
 
 
 def test_the_fit_rows_load_without_the_check_rows(monkeypatch):

@@ -10,6 +10,10 @@ def _derive(seed: int, purpose: str, length: int) -> bytes:
     return hashlib.sha256(f"{seed}:{purpose}".encode()).digest()[:length]
 
 
+def consecutive(first: int, count: int) -> list[int]:
+    return [(first + number) & MAX_SEED for number in range(count)]
+
+
 def peer_seed(seed: int) -> int:
     """A seed of the peer's own, so that the two ends do not draw the same random numbers."""
     return int.from_bytes(_derive(seed, "peer", 8)) & MAX_SEED

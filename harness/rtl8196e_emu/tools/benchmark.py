@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ..base.errors import InputError, Status
 from ..base.reporting import Reporter
-from ..base.seeds import MAX_SEED
+from ..base.seeds import consecutive
 from ..measure.bench.summary import summary_line
 from ..measure.profile.phases import Phases
 from ..measure.records.profile import Repeats
@@ -90,8 +90,9 @@ class Benchmark:
     def _repeat(self, first: Run) -> None:
         """With the following seeds, up to a guest that crashes or hangs."""
         results, runs = [first.result], self._options.repeat
-        while len(results) < runs and results[-1].status not in (Status.CRASH, Status.TIMEOUT):
-            seed = (first.plan.seed + len(results)) & MAX_SEED
+        for seed in consecutive(first.plan.seed, runs)[1:]:
+            if results[-1].status in (Status.CRASH, Status.TIMEOUT):
+                break
             first.reporter.tell(f"Run {len(results) + 1} of {runs}, with seed {seed}")
             plan = first.plan.with_seed(seed).without_outputs()
             results.append(carry_out(plan, self._job, first.reporter))

@@ -7,6 +7,7 @@ each discrete choice, and the one that comes closest goes on. The start is fixed
 does not depend on the present defaults.
 """
 
+import functools
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -45,14 +46,14 @@ FREE_PARAMETERS = (
 
 Point = dict[str, float]
 CHOICES: tuple[Point, ...] = tuple({"dram.banks": banks} for banks in (1, 2, 4))
-# The second argument asks for runs with less luck, which the last step needs.
-Measure = Callable[[Sequence[Point], bool], list[Readings]]
+Measure = Callable[[Sequence[Point]], list[Readings]]
 
 
 def fit(
     rows: Sequence[SiliconRow],
     free: Sequence[FreeParameter],
-    measure: Measure,
+    measure_roughly: Measure,
+    measure_closely: Measure,
     choices: Sequence[Point] = ({},),
 ) -> Point:
     """Return the values with the least sum of squared errors, each in units of its tolerance."""
@@ -61,12 +62,12 @@ def fit(
     if len(free) > len(rows):
         raise ValueError(f"{len(rows)} rows cannot set {len(free)} parameters")
 
-    def residuals_at(points: Sequence[Point], is_last: bool = False) -> list[list[float]]:
-        return [[residual(row, readings) for row in rows] for readings in measure(points, is_last)]
+    def residuals_of(all_readings: Sequence[Readings]) -> list[list[float]]:
+        return [[residual(row, readings) for row in rows] for readings in all_readings]
 
     starts = [{each.name: each.start for each in free} | choice for choice in choices]
     moved = [starts[0] | {each.name: each.start + each.stride} for each in free]
-    measured = residuals_at([*starts, *moved])
+    measured = residuals_of(measure_roughly([*starts, *moved]))
     slopes = {
         each.name: [(b - a) / each.stride for a, b in zip(measured[0], after, strict=True)]
         for each, after in zip(free, measured[len(starts) :], strict=True)
@@ -76,7 +77,7 @@ def fit(
             raise ValueError(f"no row depends on {name}")
     steps = (least_squares(*each, slopes) for each in zip(starts, measured, strict=False))
     point, _ = min(steps, key=lambda step: step[1])
-    [residuals] = residuals_at([point], is_last=True)
+    [residuals] = residuals_of(measure_closely([point]))
     return least_squares(point, residuals, slopes)[0]
 
 
@@ -136,9 +137,8 @@ def fit_model(reporter: Reporter) -> dict[str, Value]:
         raise UnavailableError(NO_FIRMWARE)
     artifacts = ensure_built(reporter=reporter)
 
-    def measure(points: Sequence[Point], is_last: bool) -> list[Readings]:
+    def measure(seconds: float, repeat: int, points: Sequence[Point]) -> list[Readings]:
         reporter.tell(f"Measuring {len(rows)} rows; parameter sets: {len(points)}")
-        seconds, repeat = (DEFAULT_SECONDS, DEFAULT_REPEAT) if is_last else (SHORTEST_SECONDS, 1)
         with Laboratory(artifacts, firmware, seconds=seconds, repeat=repeat) as laboratory:
             all_readings = laboratory.measure(rows, [catalogue().resolve(each) for each in points])
         for point, readings in zip(points, all_readings, strict=True):
@@ -146,5 +146,7 @@ def fit_model(reporter: Reporter) -> dict[str, Value]:
             reporter.tell(f"  at {list(point.values())}, in tolerances: {', '.join(errors)}")
         return all_readings
 
-    values = fit(rows, FREE_PARAMETERS, measure, CHOICES)
+    roughly = functools.partial(measure, SHORTEST_SECONDS, 1)
+    closely = functools.partial(measure, DEFAULT_SECONDS, DEFAULT_REPEAT)
+    values = fit(rows, FREE_PARAMETERS, roughly, closely, CHOICES)
     return {name: catalogue().check(name, value) for name, value in values.items()}

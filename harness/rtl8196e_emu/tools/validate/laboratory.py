@@ -14,9 +14,9 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from pathlib import Path
 from typing import Self
 
+from ...base import seeds
 from ...base.errors import InputError, RunError
 from ...base.reporting import SILENT, Reporter
-from ...base.seeds import MAX_SEED
 from ...build import Artifacts
 from ...checks.coherency.policy import Policy
 from ...images.kernel_image import KernelImage
@@ -55,7 +55,7 @@ class Laboratory(Watcher):
         self._artifacts = artifacts
         self._firmware = firmware
         self._seconds = seconds
-        self._seeds = [(seed + number) & MAX_SEED for number in range(repeat)]
+        self._seeds = seeds.consecutive(seed, repeat)
         self._jobs = jobs or len(os.sched_getaffinity(0))
         self._reporter = reporter
         self._inputs_lock = threading.Lock()
@@ -83,9 +83,9 @@ class Laboratory(Watcher):
         started = []
         for group in group_by_run(rows):
             # A probe has no luck.
-            seeds = self._seeds[:1] if isinstance(group[0].method, Probe) else self._seeds
+            row_seeds = self._seeds[:1] if isinstance(group[0].method, Probe) else self._seeds
             for number, parameters in enumerate(parameter_sets):
-                runs = [self._pool.submit(self._run, group, parameters, seed) for seed in seeds]
+                runs = [self._pool.submit(self._run, group, parameters, each) for each in row_seeds]
                 started.append((number, group, runs))
         readings: list[Readings] = [{} for _ in parameter_sets]
         for number, group, runs in started:

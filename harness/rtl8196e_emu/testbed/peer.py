@@ -13,7 +13,9 @@ LINK_DELAY_NS = 25_000
 
 # What Linux picks on a PC. It scales them to memory, so 32 MiB would get far less.
 _SYSCTLS = {
-    "ipv4/tcp_rmem": "4096 131072 6291456",
+    # A PC starts at 128 KiB. Growing from there stops by chance, at times below the board's send
+    # buffer, which then costs TCP TX 3% for the whole run.
+    "ipv4/tcp_rmem": "4096 1048576 6291456",
     "ipv4/tcp_wmem": "4096 16384 4194304",
     "core/rmem_default": "212992",
     "core/wmem_default": "212992",

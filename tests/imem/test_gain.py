@@ -11,8 +11,9 @@ pytestmark = pytest.mark.full
 OFFSETS = (0, 1636, 3272, 4908, 6544)
 # At line rate, iperf's figure for one kernel varies by about this much.
 LINE_RATE_NOISE = 0.003
-# One run's luck is larger than the difference between two good lists.
-SEEDS = 5
+# TCP's start differs more between seeds than the steady rates of two good lists do.
+STEADY = ("--seconds", 5)
+SEEDS = 3
 # Their mean is good to about this much.
 MEAN_NOISE = 0.01
 
@@ -40,10 +41,11 @@ def workloads(emulator, folder):
 
 
 def bench(emulator, *options):
-    receiving, sending = emulator("bench", *options).passed().result["workloads"]
+    receiving, sending = emulator("bench", *STEADY, *options).passed().result["workloads"]
     rx_busy = receiving["cycles_per_frame"] * receiving["busy_percent"] / 100
-    print(*options, f"TX {sending['tx_mbit_s']} RX {receiving['rx_mbit_s']} {rx_busy:.0f}")
-    return sending["tx_mbit_s"], receiving["rx_mbit_s"], rx_busy
+    tx, rx = sending["steady_tx_mbit_s"], receiving["steady_rx_mbit_s"]
+    print(*options, f"TX {tx} RX {rx} {rx_busy:.0f}")
+    return tx, rx, rx_busy
 
 
 def test_a_new_choice_sends_a_fifth_faster_and_receives_no_slower(workloads):
@@ -69,8 +71,8 @@ def test_the_prediction_is_within_three_percent(workloads, name, rate):
 
 
 def mean_tx(emulator, *options):
-    ended = emulator("bench", "--workload", "tcp-tx", "--repeat", SEEDS, *options).passed()
-    rates = ended.result["workloads"][0]["repeats"]["figures"]["tx_mbit_s"]
+    ended = emulator("bench", "--workload", "tcp-tx", "--repeat", SEEDS, *STEADY, *options)
+    rates = ended.passed().result["workloads"][0]["repeats"]["figures"]["steady_tx_mbit_s"]
     print(*options, "TX", rates)
     return rates["mean"]
 

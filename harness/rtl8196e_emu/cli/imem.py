@@ -8,7 +8,7 @@ import click
 from ..base.declarations import declared
 from ..base.errors import InputError
 from ..base.outputs import is_standard_output
-from ..options.bench import BenchOptions
+from ..options.bench import SteadyOptions
 from ..run.plan import Plan
 from ..spec.workloads import WORKLOADS, Traffic
 from ..terminal import Terminal
@@ -20,9 +20,9 @@ from .flags import boot_options, takes
 
 @click.command()
 @takes("wishes", Wishes)
-@takes("options", BenchOptions, [*declared(Traffic), "before"])
+@takes("options", SteadyOptions, [*declared(Traffic), "before"])
 @boot_options
-def imem(plan: Plan, wishes: Wishes, options: BenchOptions) -> int:
+def imem(plan: Plan, wishes: Wishes, options: SteadyOptions) -> int:
     """Choose the functions for I-MEM, and predict the gain."""
     for name in wishes.workloads:
         options.check(WORKLOADS[name])

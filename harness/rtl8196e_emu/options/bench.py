@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..base.declarations import File, Number, OneOf, Scope, option
-from ..spec.workloads import DEFAULT_WORKLOADS, WORKLOADS, Traffic
+from ..measure.bench.steady import SHORTEST_SECONDS
+from ..spec.workloads import DEFAULT_WORKLOADS, MAX_SECONDS, MIN_SECONDS, WORKLOADS, Traffic
 
 _MAX_RUNS = 1000
 
@@ -24,6 +25,17 @@ class BenchOptions(Traffic):
         Number(1, _MAX_RUNS),
         default=1,
         scope=Scope.COMMAND_LINE,
+    )
+
+
+@dataclass(frozen=True)
+class SteadyOptions(BenchOptions):
+    """For commands that compare rates, which TCP's start would blur."""
+
+    seconds: float = option(
+        "Length of each workload in guest time.",
+        Number(MIN_SECONDS, MAX_SECONDS),
+        default=SHORTEST_SECONDS,
     )
 
 

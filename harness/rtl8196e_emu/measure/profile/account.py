@@ -7,10 +7,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from .classifier import IDLE, Classifier, Place
+from .classifier import Classifier, Place
 from .code_map import CodeMap, Function
 from .phases import Phases
-from .raw import RawProfile, addresses_of_run
+from .raw import IDLE, RawProfile, addresses_of_run
 
 EXECUTE, CACHE_OPERATION, TLB_REFILL = "execute", "cache_operation", "tlb_refill"
 CAUSES = (

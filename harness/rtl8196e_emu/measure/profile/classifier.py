@@ -10,7 +10,7 @@ from .code_map import CodeMap, Function
 from .phases import Phases, Rule, RuleKind
 from .raw import StackNode
 
-IDLE, USER, SOFTIRQ = "idle", "user", "softirq"
+USER, SOFTIRQ = "user", "softirq"
 _ROOT_PHASES = {
     "thread": "other_kernel",
     "exception": "other_kernel",

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ...emulator.replies import ProfileCounts
 
 INSTRUCTION_BYTES = 4
-WRITE_BACK = "write_back"
+IDLE, WRITE_BACK = "idle", "write_back"
 
 
 class StackNode(NamedTuple):
@@ -53,6 +53,19 @@ class RawProfile:
             found.update(addresses_of_run(pc, instructions))
         found.update(node.site for node in self.nodes.values() if node.parent is not None)
         return found | self.targets()
+
+    def time_by_address(self) -> Counter[int]:
+        """Busy cycles, as a sampling profiler would find them."""
+        runs, time = Counter[tuple[int, int]](), Counter[int]()
+        for (_, pc, instructions), times in self.runs.items():
+            runs[pc, instructions] += times
+        for run, times in runs.items():
+            for address in addresses_of_run(*run):
+                time[address] += times
+        for (_, pc, cause), cycles in self.waits.items():
+            if cause != IDLE:
+                time[pc] += cycles
+        return time
 
     def targets(self) -> set[int]:
         return {node.target for node in self.nodes.values() if node.target is not None}

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from .profile import PhaseResult, ProfileResult, Repeats
 
+BUSY_CYCLES = "busy_cycles_per_frame"
+
 
 @dataclass(frozen=True, kw_only=True)
 class WorkloadResult:
@@ -39,6 +41,11 @@ class WorkloadResult:
     @property
     def steady_rates(self) -> dict[str, float]:
         return _measured(RX=self.steady_rx_mbit_s, TX=self.steady_tx_mbit_s)
+
+    @property
+    def best_rates(self) -> dict[str, float]:
+        """The steady ones, if the run was long enough."""
+        return self.steady_rates or self.rates
 
 
 def _measured(**rates: float | None) -> dict[str, float]:

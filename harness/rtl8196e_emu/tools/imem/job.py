@@ -18,7 +18,7 @@ from ...build.variant_files import read_imem_list
 from ...measure.bench.summary import summary_line
 from ...measure.records.imem import ImemResult, ImemWorkload, Performance
 from ...measure.records.workload import WorkloadResult
-from ...options.bench import BenchOptions
+from ...options.bench import SteadyOptions
 from ...run.plan import Plan
 from ...run.result import Result
 from ...run.run import Run, carry_out
@@ -39,7 +39,7 @@ class ImemJob:
 
     plan: Plan
     wishes: Wishes
-    options: BenchOptions
+    options: SteadyOptions
     files: Mapping[Path, Callable[[ImemResult], str]]
     reporter: Reporter
 
@@ -152,8 +152,8 @@ def _performance(result: WorkloadResult) -> Performance:
     if result.error or not result.cycles_per_frame:
         raise RunError(f"{result.name}: {result.error or 'no frame was moved'}")
     return Performance(
-        rx_mbit_s=result.rx_mbit_s,
-        tx_mbit_s=result.tx_mbit_s,
+        rx_mbit_s=result.best_rates.get("RX"),
+        tx_mbit_s=result.best_rates.get("TX"),
         busy_cycles_per_frame=round(result.cycles_per_frame * result.busy_percent / 100, 1),
     )
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from ...base.units import SECOND
 from ...emulator import protocol
-from ...measure.profile.classifier import IDLE
-from ...measure.profile.raw import RawProfile, addresses_of_run
+from ...measure.bench.steady import WARM_UP_SECONDS, has_steady_part
+from ...measure.profile.raw import RawProfile
 from ...measure.profile.recorder import Recorder
 from ...measure.records.workload import WorkloadResult
 from ...run.session import Session
-from ...spec.workloads import Traffic
+from ...spec.workloads import WORKLOADS, Traffic
+from ...testbed.testbed import Testbed
 
 
 @dataclass(frozen=True)
@@ -30,26 +31,25 @@ class Recording:
                 stalls[pc] += cycles
         return stalls
 
-    def time_by_address(self) -> Counter[int]:
-        """Busy cycles, as a sampling profiler would find them."""
-        runs, time = Counter[tuple[int, int]](), Counter[int]()
-        for (_, pc, instructions), times in self.raw.runs.items():
-            runs[pc, instructions] += times
-        for run, times in runs.items():
-            for address in addresses_of_run(*run):
-                time[address] += times
-        for (_, pc, cause), cycles in self.raw.waits.items():
-            if cause != IDLE:
-                time[pc] += cycles
-        return time
-
 
 class _LoggingRecorder(Recorder):
-    log = 0
+    """Starts again after `warm_up_ns`, as TCP runs other code while it starts."""
+
+    def __init__(self, testbed: Testbed, duration_ns: int, warm_up_ns: int) -> None:
+        super().__init__(testbed, duration_ns, with_excerpt=False)
+        self.log = 0
+        self._warm_up_ns = warm_up_ns
 
     def start_at_mark(self) -> None:
         super().start_at_mark()
         self.machine.request(protocol.StartFetchLog())
+
+    def sleep(self, testbed: Testbed, delay_ns: int, purpose: str) -> None:
+        if 0 < self._warm_up_ns <= testbed.now - self.timeline[0].ns:
+            self._warm_up_ns = 0
+            self.mark()
+            self.start_at_mark()
+        super().sleep(testbed, delay_ns, purpose)
 
     def end_at_mark(self) -> None:
         super().end_at_mark()
@@ -59,7 +59,8 @@ class _LoggingRecorder(Recorder):
 def record(session: Session, workload: str, options: Traffic) -> Recording:
     """The session's settings must have `is_profiled`."""
     duration_ns = round(options.seconds * SECOND)
-    recorder = _LoggingRecorder(session.testbed, duration_ns, with_excerpt=False)
+    warm_up_ns = round(WARM_UP_SECONDS * SECOND) * has_steady_part(WORKLOADS[workload], options)
+    recorder = _LoggingRecorder(session.testbed, duration_ns, warm_up_ns)
     result = session.measure(workload, options, recorder)
     start, end = recorder.timeline[0], recorder.timeline[-1]
     busy_cycles = end.cycles - start.cycles - (end.idle_cycles - start.idle_cycles)

@@ -42,7 +42,7 @@ class Replay:
     def __init__(self, kernel: BootedKernel, recording: Recording) -> None:
         text, parameters = kernel.text, kernel.session.parameters
         self.recording = recording
-        self.time = by_section(text, recording.time_by_address())
+        self.time = by_section(text, recording.raw.time_by_address())
         self.stalls = by_section(text, recording.stalls_by_address())
         self._machine = kernel.machine
         self._text = text

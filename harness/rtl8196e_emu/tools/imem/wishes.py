@@ -35,11 +35,11 @@ class Wishes:
         default=0,
         metavar="PERCENT",
     )
-    runs: int = option("Give each figure as the median of N runs.", Number(1, 100), default=5)
+    runs: int = option("Give each figure as the median of N runs.", Number(1, 100), default=3)
     layouts: int = option(
         "Suit N link layouts: this build's, and those that edits might give.",
         Number(1, 64),
-        default=8,
+        default=16,
     )
     keep: tuple[str, ...] = option("Always choose it; * is a wildcard.", default=(), metavar="NAME")
     exclude: tuple[str, ...] = option(

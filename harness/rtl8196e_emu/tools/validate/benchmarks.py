@@ -33,7 +33,7 @@ def run_benchmark(
     else:
         result = _checked(session.measure(benchmark.workload, traffic))
 
-    [mbit_s] = (result.steady_rates or result.rates).values()
+    [mbit_s] = result.best_rates.values()
     return {row.id: Reading(mbit_s, _details(result)) for row in rows} | readings
 
 

@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include <exception>
 #include <nlohmann/json.hpp>
+#include <stdexcept>
+#include <utility>
+#include <vector>
 
 #include "cache/checker/requests.h"
 #include "cache/memory_system.h"
@@ -49,6 +52,23 @@ bool rtl_memory_records_stores() {
 
 const char* rtl_memory_request(const char* json) {
     return keep(rtl8196e::checker::answer(memory().checker(), json));
+}
+
+const char* rtl_memory_shift_data(const char* json) {
+    nlohmann::json reply = nlohmann::json::object();
+    try {
+        auto bytes = nlohmann::json::parse(json).at("bytes").get<std::vector<uint32_t>>();
+        if (bytes.size() > memory().dram().size >> RTL_PAGE_BITS) {
+            throw std::invalid_argument("there are more shifts than pages of DRAM");
+        }
+        if (memory().checker() != nullptr) {
+            throw std::invalid_argument("the checker cannot follow data that is shifted");
+        }
+        memory().shift_data(std::move(bytes));
+    } catch (const std::exception& error) {
+        reply["error"] = error.what();
+    }
+    return keep(reply.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
 }
 
 RtlMemoIndex rtl_memory_data_memo_index() {

@@ -101,6 +101,7 @@ void rtl_memory_set_dmem_window(uint32_t first, uint32_t last);
 /* JSON, valid until the next call. */
 const char* rtl_memory_report(void);
 const char* rtl_memory_request(const char* json);
+const char* rtl_memory_shift_data(const char* json);
 
 /* For a debugger. They return -1, false and NULL at a device's address. */
 int rtl_memory_peek(uint32_t address, bool cached);

@@ -196,6 +196,10 @@ class MoveFetches(Request[Nothing], tag="what-if"):
     moves: Sequence[Sequence[int]]
 
 
+class ShiftData(Request[Nothing], tag="shift-data"):
+    bytes: Sequence[int]
+
+
 class DebugArm(Request[Nothing], tag="debug-arm", omit_defaults=True):
     points: Sequence[Mapping[str, int]]
     findings: bool

@@ -129,6 +129,23 @@ void DataCache::reset() {
     memos_.drop_all();
 }
 
+void DataCache::shift(std::vector<uint32_t> bytes) {
+    for (uint32_t& each : bytes) {
+        each /= array_.line_bytes();
+    }
+    for (DataLine& line : array_.lines()) {
+        const uint32_t page = line.address >> RTL_PAGE_BITS;
+        if (array_.shift_of(line.address) != (page < bytes.size() ? bytes[page] : 0)) {
+            if (line.is_dirty()) {
+                copy_to_dram(line);
+            }
+            CacheArray<DataLine>::drop(line);
+        }
+    }
+    array_.set_shifts(std::move(bytes));
+    memos_.drop_all();
+}
+
 // The new line comes first; a dirty victim follows through the write buffer.
 DataLine& DataCache::fill(RtlOrigin& origin, uint32_t address) {
     address = array_.line_address(address);
@@ -165,6 +182,11 @@ void DataCache::evict(RtlOrigin& origin, DataLine& line) {
 
 void DataCache::use(DataLine& line, const Access& access) {
     array_.touch(line);
+    if (array_.shift_of(access.address) != 0) {
+        // Its memo would be that of another set. Its own set's no longer names the newest line.
+        memos_.drop(array_.set_of(access.address) * array_.line_bytes());
+        return;
+    }
     const checker::LineFlags guards = flags(access.address);
     memos_.grant(access.virtual_address, &line.data[array_.offset(access.address)],
                  (guards & checker::kGuardsLoads) == 0,
@@ -172,13 +194,17 @@ void DataCache::use(DataLine& line, const Access& access) {
                      (guards & checker::kGuardsStores) == 0);
 }
 
+void DataCache::copy_to_dram(DataLine& line) {
+    icache_.before_write(line.address);
+    copy_line(dram_.bytes + line.address, line.data, array_.line_bytes());
+    line.clean();
+}
+
 void DataCache::write_back(RtlOrigin& origin, DataLine& line, Cause cause) {
     if (!line.is_dirty()) {
         return;
     }
-    icache_.before_write(line.address);
-    copy_line(dram_.bytes + line.address, line.data, array_.line_bytes());
-    line.clean();
+    copy_to_dram(line);
     ++write_backs_;
     if (checker_ != nullptr && (flags(line.address) & checker::kInRing) != 0) {
         checker_->ring_words_written(origin, line.address, array_.line_bytes());

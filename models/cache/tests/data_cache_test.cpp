@@ -65,6 +65,25 @@ TEST_F(DataCacheTest, EvictionWritesTheWholeLineOverDma) {
     EXPECT_EQ(dram_word(kLine + 12), kLine + 12);
 }
 
+TEST_F(DataCacheTest, ShiftedDataKeepsItsBytesAndCompetesForAnotherSet) {
+    constexpr uint32_t kShift = 0x100;
+    constexpr uint32_t kRival = kLine + kShift + kSameSet;
+    use_memos = true;
+    make_dirty();
+    memory->shift_data({0, kShift});
+    EXPECT_EQ(load(kKseg0 + kLine), kNew);
+    load(kKseg0 + kLine + kSameSet);
+    load(kKseg0 + kLine + 2 * kSameSet);
+    EXPECT_TRUE(hits(kLine));
+
+    // The rival's second load has to count as a use, though it had a memo.
+    for (const uint32_t address : {kRival, kLine, kRival, kRival + kSameSet}) {
+        load(kKseg0 + address);
+    }
+    EXPECT_TRUE(hits(kRival));
+    EXPECT_FALSE(hits(kLine));
+}
+
 TEST_F(DataCacheTest, StoreMissAllocatesOnlyOnRequest) {
     store(kKseg0 + kLine, kNew);
     EXPECT_EQ(dram_word(kLine), kNew);

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "cache/parameters.h"
+#include "cache/shared_types.h"
 
 namespace rtl8196e {
 
@@ -29,8 +31,16 @@ class CacheArray {
         return address & ~(line_bytes_ - 1);
     }
     [[nodiscard]] uint32_t set_of(uint32_t address) const {
-        return (address >> line_shift_) & set_mask_;
+        return ((address >> line_shift_) + shift_of(address)) & set_mask_;
     }
+
+    /// By how many sets the lines of the address's page are moved. On the chip, none are.
+    [[nodiscard]] uint32_t shift_of(uint32_t address) const {
+        const uint32_t page = address >> RTL_PAGE_BITS;
+        return page < shifts_.size() ? shifts_[page] : 0;
+    }
+    /// One for each page from address 0. No line may be resident in a page whose shift changes.
+    void set_shifts(std::vector<uint32_t> shifts) { shifts_ = std::move(shifts); }
 
     Line* find(uint32_t address) {
         Line* set = &lines_[set_of(address) * ways_];
@@ -81,6 +91,7 @@ class CacheArray {
 
     uint32_t ways_, line_bytes_, line_shift_, set_mask_;
     std::vector<Line> lines_;
+    std::vector<uint32_t> shifts_;
     uint64_t uses_ = 0;
 };
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 #include "cache/bus.h"
 #include "cache/cache_array.h"
@@ -29,6 +30,8 @@ class DataCache {
     void operate_on_line(RtlOrigin& origin, uint32_t address, unsigned operation);
     void operate_on_all(RtlOrigin& origin, unsigned operation);
     void reset();
+    /// See MemorySystem::shift_data.
+    void shift(std::vector<uint32_t> bytes);
 
     /// Lets the adversary evict lines. Call it whenever the CPU's data side goes to the bus.
     void stir(RtlOrigin& origin) {
@@ -60,6 +63,7 @@ class DataCache {
     void evict_for_adversary(RtlOrigin& origin);
     DataLine& fill(RtlOrigin& origin, uint32_t address);
     void use(DataLine& line, const Access& access);
+    void copy_to_dram(DataLine& line);
     void write_back(RtlOrigin& origin, DataLine& line, Cause cause);
     void operate(RtlOrigin& origin, DataLine& line, unsigned operation, Cause cause);
     DataLine* meet_uncached(RtlOrigin& origin, const Access& access, checker::Role role);

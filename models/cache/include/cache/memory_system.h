@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "cache/bus.h"
 #include "cache/checker/checker.h"
@@ -90,6 +92,10 @@ class MemorySystem {
     void set_imem_window(uint32_t first, uint32_t last);
     void set_dmem_window(uint32_t first, uint32_t last);
 
+    /// From now on, each page from address 0 takes the D-cache sets that it would have if it lay
+    /// that many bytes higher. Lines that change sets are evicted, in no time and unchecked.
+    void shift_data(std::vector<uint32_t> bytes) { dcache_.shift(std::move(bytes)); }
+
     /// Tells the checker of a transaction, before the calls below or in their place.
     void announce_dma(uint64_t now_ns, const checker::Transfer& transfer) {
         if (checker_) {
@@ -125,6 +131,7 @@ class MemorySystem {
     void offer_page(const Access& access) {
         constexpr uint32_t kPageBytes = TranslatedCode::kPageBytes;
         if ((access.page_flags & RTL_CACHED) != 0 &&
+            dcache_.array().shift_of(access.address) == 0 &&
             !dmem_.overlaps(access.address & -kPageBytes, kPageBytes)) {
             memos_.grant_page(access.virtual_address, access.address,
                               (access.page_flags & RTL_WRITABLE) != 0);

@@ -1,6 +1,6 @@
 /*
  * Requests about the code that runs: its evictions, its log, replays of the
- * log, and what-if runs with the code somewhere else
+ * log, and what-if runs with the code or its data somewhere else
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -103,6 +103,11 @@ static void do_what_if(Request *r, Error **errp)
     rlx_discard_translations(&r->board->soc.cpu, 0, dram_bytes);
 }
 
+static void do_shift_data(Request *r, Error **errp)
+{
+    adopt_reply(r, rtl_memory_shift_data(r->line));
+}
+
 void rlx_fetch_log_init(Gateway *board)
 {
     request_add("evictions", do_fetch_log);
@@ -110,4 +115,5 @@ void rlx_fetch_log_init(Gateway *board)
     request_add("stop-fetch-log", do_fetch_log);
     request_add("replay", do_fetch_log);
     request_add("what-if", do_what_if);
+    request_add("shift-data", do_shift_data);
 }

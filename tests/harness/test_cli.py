@@ -15,6 +15,7 @@ from rtl8196e_emu.options.words import settings_of_words
 from rtl8196e_emu.spec.parameters import catalogue
 
 REQUIRED = {
+    "ab": "ab",
     "calibrate": ["log"],
     "compare": "ab",
     "sweep": "a",

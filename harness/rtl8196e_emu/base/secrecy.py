@@ -1,21 +1,30 @@
 # SPDX-License-Identifier: MIT
 """Keeping the password of --login out of what a run leaves behind."""
 
+import shlex
 from collections.abc import Sequence
 
 MASK = "***"
-_LOGIN = "--login"
 
 
 def without_secrets(words: Sequence[str]) -> list[str]:
     """The words of a command line, with each password masked."""
+    masks = {"--login": masked_login, "--a-args": _masked_words, "--b-args": _masked_words}
     masked = []
     for previous, word in zip(["", *words], words, strict=False):
-        if word.startswith(f"{_LOGIN}="):
-            masked.append(f"{_LOGIN}={masked_login(word.partition('=')[2])}")
+        flag, equals, value = word.partition("=")
+        if previous in masks:
+            masked.append(masks[previous](word))
         else:
-            masked.append(masked_login(word) if previous == _LOGIN else word)
+            masked.append(f"{flag}={masks[flag](value)}" if equals and flag in masks else word)
     return masked
+
+
+def _masked_words(text: str) -> str:
+    try:
+        return shlex.join(without_secrets(shlex.split(text)))
+    except ValueError:
+        return MASK
 
 
 def masked_login(login: str) -> str:

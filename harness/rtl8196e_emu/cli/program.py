@@ -9,6 +9,7 @@ from ..base.errors import EXIT_BAD_INPUT, BuildError, InputError
 from ..base.secrecy import without_secrets
 from ..base.version import __version__
 from ..terminal import Terminal, drop_unwritable_output
+from .ab import ab
 from .bench import bench, profile
 from .bugs import bugs
 from .check import check
@@ -36,6 +37,7 @@ class _BenchByDefault(click.Group):
 @click.group(
     cls=_BenchByDefault,
     commands=[
+        ab,
         bench,
         bugs,
         build,

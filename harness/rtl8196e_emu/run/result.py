@@ -3,7 +3,9 @@
 
 import dataclasses
 import json
-from collections.abc import Mapping
+import os
+import time
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from ..base.errors import Status
@@ -15,6 +17,7 @@ from ..checks.faults.injector import FaultResult
 from ..checks.kernel_log.reports import KernelReport
 from ..checks.notices import LoadDelayViolation, UnknownRegister
 from ..checks.stalls.evidence import Stall
+from ..measure.records.ab import AbResult, Baseline
 from ..measure.records.check import FileCoverage, ScenarioResult
 from ..measure.records.imem import ImemResult
 from ..measure.records.workload import WorkloadResult
@@ -67,6 +70,21 @@ class HostUsage:
     command: list[str] = field(default_factory=list)
 
 
+class HostClock:
+    """Counts wall time, and the CPU time of this process and of the children that have ended."""
+
+    def __init__(self) -> None:
+        self._started = self._read()
+
+    def usage(self, command: Sequence[str]) -> HostUsage:
+        wall, cpu = (round(b - a, 3) for a, b in zip(self._started, self._read(), strict=True))
+        return HostUsage(wall, cpu, list(command))
+
+    @staticmethod
+    def _read() -> tuple[float, float]:
+        return time.monotonic(), sum(os.times()[:4])
+
+
 @dataclass(kw_only=True)
 class Result:
     schema_version: int = SCHEMA_VERSION
@@ -99,6 +117,8 @@ class Result:
     unknown_registers: list[UnknownRegister] = field(default_factory=list)
     leds: list[LedChange] = field(default_factory=list)
     imem: ImemResult | None = None
+    ab: list[AbResult] = field(default_factory=list)
+    ab_baseline: Baseline | None = None
     host: HostUsage = field(default_factory=HostUsage)
     # The file leaves out the rest. `mishaps` is what went wrong in the work itself.
     mishaps: list[Problem] = field(default_factory=list)

@@ -2,9 +2,7 @@
 """The life cycle of every run, whichever front end starts it."""
 
 import contextlib
-import os
 import tempfile
-import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -22,7 +20,7 @@ from ..testbed.testbed import Watcher
 from .diagnosis import diagnosis
 from .examination import examine, let_settle
 from .plan import Plan, prepared
-from .result import CommandResult, HostUsage, Problem, Result
+from .result import CommandResult, HostClock, Problem, Result
 from .session import Session
 from .snapshot.dialogue import OtherWorkError
 from .verdict import Verdict, complaints, decide
@@ -42,7 +40,7 @@ class Run:
         """`kept` names outputs that are collected in `files` even if no option asks for them."""
         self.plan = plan = prepared(plan, reporter)
         self.reporter = reporter
-        self._started = _host_clocks()
+        self._clock = HostClock()
         self._narrator = _Narrator(reporter)
         self._is_told = True
         with contextlib.ExitStack() as resources:
@@ -188,8 +186,7 @@ class Run:
     def publish(self, more: Callable[[Result], Mapping[Path, str]] = lambda _: {}) -> None:
         """Let all outputs appear together, with the files whose text `more` gives."""
         result = self.result
-        wall, cpu = (round(b - a, 3) for a, b in zip(self._started, _host_clocks(), strict=True))
-        result.host = HostUsage(wall, cpu, list(self.plan.command))
+        result.host = self._clock.usage(self.plan.command)
         if _JSON in self.files:
             self.files[_JSON].write(result.to_json().encode())
         if _WRITE_KNOWN in self.files:
@@ -272,8 +269,3 @@ def carry_out(
     )
     again = replace(plan.without_unfinished_run(), warnings=())
     return carry_out(again, job, reporter, finish, more_outputs)
-
-
-def _host_clocks() -> tuple[float, float]:
-    """Wall time, and the CPU time of this process and of the children that have ended."""
-    return time.monotonic(), sum(os.times()[:4])

@@ -2,6 +2,7 @@
 """The workloads and their options."""
 
 import enum
+import math
 import re
 from dataclasses import dataclass
 
@@ -119,9 +120,15 @@ class Traffic:
 
     def seconds_between_writes(self, workload: Workload) -> float:
         """About how long a stream rests on purpose, to keep to its rate."""
+        return 8 * self._write_bytes(workload) / self.offered_bit_s(workload)
+
+    def offered_bit_s(self, workload: Workload) -> float:
+        """For each stream. It is infinite if there is no limit."""
         match = _RATE.fullmatch(self.offered_rate(workload) or "0")
         assert match
         base = 1024 if self.tool == "iperf2" and match["unit"].isupper() else 1000
         rate: float = float(match["number"]) * base ** " kmg".index(match["unit"].lower() or " ")
-        length = self.length or (DEFAULT_DATAGRAM if workload.is_udp else _DEFAULT_TCP_LENGTH)
-        return (1 if match["packets"] else 8 * length) / rate if rate else 0
+        return rate * (8 * self._write_bytes(workload) if match["packets"] else 1) or math.inf
+
+    def _write_bytes(self, workload: Workload) -> int:
+        return self.length or (DEFAULT_DATAGRAM if workload.is_udp else _DEFAULT_TCP_LENGTH)

@@ -73,7 +73,7 @@ class Benchmark:
                 self.profiled[label], self.warnings = profiled, list(profiler.warnings())
             run.result.workloads.append(measured)
             run.reporter.show(summary_line(measured))
-            for complaint in _complaints(measured, options.min_mbit):
+            for complaint in complaints_of(measured, options.min_mbit):
                 run.fail(f"{name}: {complaint}")
 
     def _finish(self, first: Run) -> None:
@@ -107,7 +107,7 @@ class Benchmark:
                 first.result.workloads[index] = dataclasses.replace(workload, repeats=repeats)
 
 
-def _complaints(measured: WorkloadResult, min_mbit: float | None) -> list[str]:
+def complaints_of(measured: WorkloadResult, min_mbit: float | None) -> list[str]:
     found = [measured.error] if measured.error else []
     for direction, rate in measured.rates.items():
         if min_mbit is not None and rate < min_mbit:

@@ -71,7 +71,7 @@ def observe_window(
 
     def sample_after(delay_ns: int) -> Counts:
         observer.sleep(testbed, delay_ns, f"finish {workload.name}")
-        return _sample(testbed, workload)
+        return counts_of(testbed, workload)
 
     start, latest = await_data(testbed, workload, is_running, observer)
     nominal_end = testbed.now + duration_ns
@@ -98,7 +98,7 @@ def await_data(
 ) -> tuple[Counts, Counts]:
     """Run until data flows. Return the totals at its start, or at the launch, and the latest."""
     observer = observer or WindowObserver()
-    launch = start = latest = _sample(testbed, workload)
+    launch = start = latest = counts_of(testbed, workload)
     observer.mark()
     observer.start_at_mark()
     launch_ns = testbed.now
@@ -108,7 +108,7 @@ def await_data(
         observer.mark()
         tick_ns = _START_TICK if waited_ns < _USUAL_START else _LATE_START_TICK
         observer.sleep(testbed, tick_ns, f"finish {workload.name}")
-        start, latest = latest, _sample(testbed, workload)
+        start, latest = latest, counts_of(testbed, workload)
     if not _has_data(latest - launch):
         return launch, latest
     observer.start_at_mark()
@@ -119,7 +119,7 @@ def _has_data(sample: Counts) -> bool:
     return sample.octets >= START_BYTES and sample.frames > 0
 
 
-def _sample(testbed: Testbed, workload: Workload) -> Counts:
+def counts_of(testbed: Testbed, workload: Workload) -> Counts:
     machine = testbed.board.machine
     pause = machine.pause
     return Counts(

@@ -23,13 +23,13 @@ from ...run.run import Run
 from ...run.saving import take_snapshot
 from ...run.snapshot.file import Snapshot
 from ...run.verdict import adopt
+from ..workers import in_processes
 from .catalogue import BOOT
 from .coverage import DriverLines, format_coverage, format_lcov
 from .judging import Played, cause_of_failure, format_reports, verdict_on
 from .junit import format_junit
 from .request import CheckRequest
 from .trial import ScenarioTrial, TrialOutcome
-from .workers import in_processes
 
 
 class Check:
@@ -108,9 +108,7 @@ class Check:
             # A debugger or a client talks to the user.
             yield from (job(self._reporter) for job in jobs)
         else:
-            yield from in_processes(
-                jobs, self._request.options.jobs or len(os.sched_getaffinity(0))
-            )
+            yield from in_processes(jobs, self._request.options.jobs)
 
     def _take(self, run: Run, trial: ScenarioTrial, outcome: TrialOutcome) -> Played:
         assert self._snapshot

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from ...base.declarations import (
     Flag,
-    Number,
     OneOf,
     OutputFile,
     declared,
@@ -27,6 +26,7 @@ from ...run.run import CONSOLE_LOG, PCAP
 from ...run.snapshot.file import Snapshot
 from ...spec.adversary import adversarial_parameters
 from ...spec.config import combined
+from ..workers import jobs_option
 from .catalogue import SCENARIOS
 from .scenario import Scenario
 from .trial import PATIENCE, ScenarioTrial
@@ -46,7 +46,6 @@ _OF_ONE_RUN = (
     "save-snapshot",
     "snapshot-at",
 )
-_MOST_JOBS = 256
 
 
 @dataclass(frozen=True)
@@ -55,9 +54,7 @@ class CheckOptions:
         "Play only this scenario; --list names them.", OneOf(SCENARIOS), default=(), metavar="NAME"
     )
     list: bool = option("List the scenarios, and do nothing else.", Flag())
-    jobs: int | None = option(
-        "How many runs at a time.  [default: one for each core]", Number(1, _MOST_JOBS)
-    )
+    jobs: int | None = jobs_option()
     junit: Path | None = option("Write the scenarios as JUnit XML.", OutputFile())
     lcov: Path | None = option("Write which of the driver's lines ran, for lcov.", OutputFile())
 

@@ -8,11 +8,11 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...measure.records.profile import Interval
+from ...measure.records.workload import BUSY_CYCLES
 
 # A workload as its result file holds it.
 Workload = Mapping[str, Any]
 GROUPS = ("figures", "phases", "causes", "functions")
-BUSY_CYCLES = "busy_cycles_per_frame"
 
 _FIGURES = (
     *("rx_mbit_s", "tx_mbit_s", "steady_rx_mbit_s", "steady_tx_mbit_s"),

@@ -3,8 +3,8 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...measure.records.workload import BUSY_CYCLES
 from .comparison import Change, Comparison, WorkloadChanges, differences
-from .intervals import BUSY_CYCLES
 
 _RATES = ("rx_mbit_s", "tx_mbit_s")
 _WATCHED = (*_RATES, BUSY_CYCLES)

@@ -24,7 +24,7 @@ _DOUBTS = {
     Doubt.LAYOUT: (
         "layout not ruled out",
         "The kernels differ, and seeds say nothing about link layout, which alone moves rates by "
-        "several percent. To judge a change of that size, sweep both over layout-offset.",
+        "several percent. To judge a change of that size, use `ab`.",
     ),
 }
 

@@ -16,8 +16,7 @@ def origin_items(origin: Origin) -> list[str]:
     """The items of a list."""
     status = f"Status: **{markdown_text(origin.status)}**"
     if cause := origin.cause:
-        short = cause if len(cause) <= _CAUSE_CHARACTERS else cause[:_CAUSE_CHARACTERS] + "…"
-        status += f": {markdown_text(short)}"
+        status += f": {markdown_text(short_cause(cause))}"
     items = [status]
     for name, digest in origin.images.items():
         items.append(f"Image, {markdown_text(name)}: {markdown_code(digest)}")
@@ -26,6 +25,10 @@ def origin_items(origin: Origin) -> list[str]:
     items.append(markdown_text(f"Emulator: rtl8196e-emu {origin.version}, {origin.timing} timing"))
     command = markdown_code(shlex.join(origin.command)) if origin.command else "not recorded"
     return [*items, f"Command: {command}"]
+
+
+def short_cause(cause: str) -> str:
+    return cause if len(cause) <= _CAUSE_CHARACTERS else cause[:_CAUSE_CHARACTERS] + "…"
 
 
 def known_error_text(origin: Origin) -> str:

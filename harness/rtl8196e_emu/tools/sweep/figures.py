@@ -12,7 +12,8 @@ from ...measure.bench.counters import INTERFACE_COUNTERS
 from ...measure.profile.account import CAUSES
 from ...measure.profile.phases import Phases
 from ...measure.records.profile import Statistics
-from ..compare.intervals import BUSY_CYCLES, values_of
+from ...measure.records.workload import BUSY_CYCLES
+from ..compare.intervals import values_of
 
 BENCH_FIGURES = (
     *("rx_mbit_s", "tx_mbit_s", "mbit_s", "loss_percent", "retransmits"),

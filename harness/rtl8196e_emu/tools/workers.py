@@ -1,23 +1,33 @@
 # SPDX-License-Identifier: MIT
-"""Runs functions in forked processes, which inherit the snapshot in place of a copy."""
+"""Runs functions in forked processes, which inherit their inputs in place of a copy."""
 
 import contextlib
 import multiprocessing
+import os
 import signal
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Generator, Mapping, Sequence
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from ...base.errors import InputError
-from ...base.outputs import holding_signals
+from ..base.declarations import Number, option
+from ..base.errors import InputError
+from ..base.outputs import holding_signals
 
 _Value = TypeVar("_Value")
 _CONTEXT = multiprocessing.get_context("fork")
+_MOST_JOBS = 256
 
 
-def in_processes(jobs: Sequence[Callable[[], _Value]], at_a_time: int) -> Iterator[_Value]:
+def jobs_option() -> Any:
+    return option("How many runs at a time.  [default: one for each core]", Number(1, _MOST_JOBS))
+
+
+def in_processes(
+    jobs: Sequence[Callable[[], _Value]], at_a_time: int | None
+) -> Generator[_Value, None, None]:
     """Gives the values in the order of `jobs`. Closing it ends those that still run."""
+    at_a_time = at_a_time or len(os.sched_getaffinity(0))
     waiting = list(enumerate(jobs))
     running: dict[Connection, tuple[int, BaseProcess]] = {}
     done: dict[int, _Value] = {}
@@ -59,7 +69,7 @@ def _receive(reader: Connection, worker: BaseProcess) -> _Value:  # type: ignore
             value = None
     worker.join()
     if value is None:
-        raise InputError(f"a scenario's process ended with status {worker.exitcode}")
+        raise InputError(f"a run's process ended with status {worker.exitcode}")
     if isinstance(value, Exception):
         raise value
     return value  # type: ignore[no-any-return]

@@ -1,0 +1,2 @@
+# SPDX-License-Identifier: MIT
+"""Deciding whether one kernel is faster than another, whatever their link layouts."""

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: MIT
+"""From pairs of runs to a change, its interval and a verdict.
+
+Stopping when an ordinary interval happens to be narrow would make it too sure of itself. Stein's
+rule (1945) does not: it takes the spread from a fixed number of first pairs, however many follow.
+"""
+
+import math
+import statistics
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from ...measure.records.ab import BUSY_PERCENT, COSTS, FASTER, SAME, SLOWER, UNDECIDED
+from ...measure.records.workload import BUSY_CYCLES
+from ..compare.intervals import student_t
+
+FIRST_PAIRS = 6
+
+Figures = Mapping[str, float]
+
+_FULLY_BUSY, _REACHED = 98, 0.97
+# Two rates that one limit holds down are closer than this.
+_SAME_RATE, _SAME_SPACING = 0.005, 0.01
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """In percent of A's mean."""
+
+    change: float
+    margin: float
+
+    def verdict(self, figure: str, within: float) -> str:
+        if abs(self.change) > self.margin:
+            return FASTER if (self.change < 0) == (figure in COSTS) else SLOWER
+        return SAME if self.margin <= within else UNDECIDED
+
+
+def estimate(a: Sequence[float], b: Sequence[float], risk: float) -> Estimate:
+    """It takes two pairs or more. Later pairs can only raise the spread of the first ones."""
+    scale = 100 / statistics.fmean(a)
+    changes = [scale * (after - before) for before, after in zip(a, b, strict=True)]
+    spread = max(
+        student_t(len(some) - 1, risk) * statistics.stdev(some)
+        for some in (changes[:FIRST_PAIRS], changes)
+    )
+    return Estimate(statistics.fmean(changes), spread / math.sqrt(len(changes)))
+
+
+def deciding_figures(a: Sequence[Figures], b: Sequence[Figures]) -> list[str]:
+    """The rates, unless something other than the CPU holds both sides to the same ones."""
+    before, after = (
+        {name: statistics.fmean(run[name] for run in side[:FIRST_PAIRS]) for name in side[0]}
+        for side in (a, b)
+    )
+    rates = [name for name in before if name not in COSTS]
+    are_same = all(math.isclose(before[name], after[name], rel_tol=_SAME_RATE) for name in rates)
+    if not are_same or min(before[BUSY_PERCENT], after[BUSY_PERCENT]) >= _FULLY_BUSY:
+        return rates
+    # Smaller frames or a slower clock give fewer cycles a frame for more of the CPU's time.
+    spacings = (each[BUSY_CYCLES] / each[BUSY_PERCENT] for each in (before, after))
+    return [BUSY_CYCLES if math.isclose(*spacings, rel_tol=_SAME_SPACING) else BUSY_PERCENT]
+
+
+def hides_changes(run: Figures, offered_mbit_s: float) -> bool:
+    """Whether it has the rate that was asked for, and still no idle time."""
+    reached = (rate >= _REACHED * offered_mbit_s for name, rate in run.items() if name not in COSTS)
+    return all(reached) and run[BUSY_PERCENT] >= _FULLY_BUSY

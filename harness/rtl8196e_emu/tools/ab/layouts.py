@@ -30,7 +30,7 @@ def code_moves(kernel: KernelMap, way_bytes: int, seed: str) -> list[list[int]]:
             rows[-1][1] += size
         else:
             rows.append([start, size, start + shift])
-        # Multiply-shift hashing: a hundred times as fast as a generator for each function.
+        # Multiply-shift hashing, as seeding a generator for each function would be slow.
         draw, amount = divmod(key * multiplier & _KEY_MASK, 1 << _DRAW_BITS)
         amount = (amount >> _DRAW_BITS - _AMOUNT_BITS) * kernel.alignment
         spacing = draw / (1 << _DRAW_BITS) / size

@@ -23,7 +23,7 @@ from .kernel_map import KernelMap
 from .layouts import code_moves, data_shifts
 from .request import Side
 
-# Each layout has its code translated anew, which costs about as much as a third of this.
+# Each layout has its code translated anew, so shorter ones would cost more than they gain.
 _LAYOUT_NS = 125 * MILLISECOND
 _USER_END = 0x8000_0000
 

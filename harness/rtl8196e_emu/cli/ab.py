@@ -10,7 +10,7 @@ from ..base.outputs import publish_together
 from ..options.declaration import Options
 from ..run.result import HostClock
 from ..terminal import Terminal
-from ..tools.ab.campaign import Campaign
+from ..tools.ab.campaign import AbCampaign
 from ..tools.ab.report import markdown_report, terminal_report
 from ..tools.ab.request import AbBench, AbOptions, AbRequest
 from .flags import COMMAND_LINE, Checked, takes
@@ -30,7 +30,7 @@ def ab(first: Path, second: Path, boot: Options, bench: AbBench, options: AbOpti
     clock = HostClock()
     request = AbRequest((first, second), boot, bench, options)
     terminal = Terminal(*request.outputs.values())
-    result = Campaign(request, terminal).carry_out()
+    result = AbCampaign(request, terminal).carry_out()
     result.host = clock.usage(click.get_current_context().meta[COMMAND_LINE])
     terminal.show(terminal_report(result))
     if result.error:

@@ -30,7 +30,7 @@ from .sampling import Sample, as_linked, relinked
 _DECIMALS = 4
 
 
-class Campaign:
+class AbCampaign:
     def __init__(self, request: AbRequest, reporter: Reporter) -> None:
         self._request = request
         self._reporter = reporter

@@ -26,7 +26,7 @@ _J, _JAL, _ADDIU, _LUI, _FIRST_LOAD = 2, 3, 9, 15, 32
 _ZERO, _SP = 0, 29
 
 
-class Function(NamedTuple):
+class KernelFunction(NamedTuple):
     """`key` stands for its code, so it is the same wherever the linker has put it."""
 
     start: int
@@ -38,7 +38,7 @@ class Function(NamedTuple):
 class KernelMap:
     """Addresses are physical. The functions cover the text, and none straddles an end of I-MEM."""
 
-    functions: Sequence[Function]
+    functions: Sequence[KernelFunction]
     alignment: int
     imem: range
     data: Mapping[str, range]
@@ -70,12 +70,12 @@ class KernelMap:
             form = _without_addresses(words[(start - text.start) // 4 : (end - text.start) // 4])
             seen[form] += 1
             digest = hashlib.blake2b(form, digest_size=8, salt=seen[form].to_bytes(4)).digest()
-            functions.append(Function(start, end - start, int.from_bytes(digest)))
+            functions.append(KernelFunction(start, end - start, int.from_bytes(digest)))
         least = _ALIGNED_SHARE * len(starts)
         alignment = next(n for n in _ALIGNMENTS if sum(not at % n for at in starts) >= least)
         return cls(functions, alignment, imem, data)
 
-    def function_at(self, address: int) -> Function | None:
+    def function_at(self, address: int) -> KernelFunction | None:
         function = self.functions[bisect.bisect_right(self.functions, (address + 1,)) - 1]
         return function if 0 <= address - function.start < function.size else None
 

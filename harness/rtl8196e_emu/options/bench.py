@@ -6,9 +6,9 @@ from pathlib import Path
 
 from ..base.declarations import File, Number, OneOf, Scope, option
 from ..measure.bench.steady import SHORTEST_SECONDS
-from ..spec.workloads import DEFAULT_WORKLOADS, MAX_SECONDS, MIN_SECONDS, WORKLOADS, Traffic
+from ..spec.workloads import DEFAULT_WORKLOADS, WORKLOADS, Traffic, seconds_option
 
-_MAX_RUNS = 1000
+MAX_RUNS = 1000
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class BenchOptions(Traffic):
     min_mbit: float | None = option("Fail if any rate is below N Mbit/s.", Number(0.0))
     repeat: int = option(
         "Run N times, with the seeds from --seed up, and give 95% intervals.",
-        Number(1, _MAX_RUNS),
+        Number(1, MAX_RUNS),
         default=1,
         scope=Scope.COMMAND_LINE,
     )
@@ -32,11 +32,7 @@ class BenchOptions(Traffic):
 class SteadyOptions(BenchOptions):
     """For commands that compare rates, which TCP's start would blur."""
 
-    seconds: float = option(
-        "Length of each workload in guest time.",
-        Number(MIN_SECONDS, MAX_SECONDS),
-        default=SHORTEST_SECONDS,
-    )
+    seconds: float = seconds_option(SHORTEST_SECONDS)
 
 
 @dataclass(frozen=True)

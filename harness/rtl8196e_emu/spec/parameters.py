@@ -143,3 +143,8 @@ class Catalogue:
 def catalogue() -> Catalogue:
     """The parameters that this project's machine has."""
     return Catalogue.from_files(project_root() / name for name in DEFINITION_FILES)
+
+
+def way_bytes(parameters: Mapping[str, Value], cache: str) -> int:
+    """Addresses this far apart compete for one set of "icache" or "dcache"."""
+    return int(parameters[f"{cache}.size"]) // int(parameters[f"{cache}.ways"])

@@ -5,6 +5,7 @@ import enum
 import math
 import re
 from dataclasses import dataclass
+from typing import Any
 
 from ..base.declarations import Number, OneOf, option
 from ..base.errors import InputError
@@ -64,13 +65,17 @@ WORKLOADS = {
 DEFAULT_WORKLOADS = ("tcp-rx", "tcp-tx")
 
 
+def seconds_option(default: float) -> Any:
+    return option(
+        "Length of each workload in guest time.", Number(MIN_SECONDS, MAX_SECONDS), default=default
+    )
+
+
 @dataclass(frozen=True)
 class Traffic:
     """How iperf is run. `check` judges these together with a workload."""
 
-    seconds: float = option(
-        "Length of each workload in guest time.", Number(MIN_SECONDS, MAX_SECONDS), default=3
-    )
+    seconds: float = seconds_option(3)
     tool: str = option("Which iperf to run.", OneOf(TOOLS), default="iperf2")
     streams: int = option("Parallel streams in each direction.", Number(1, MAX_STREAMS), default=1)
     rate: str | None = option(

@@ -5,6 +5,7 @@ A board's runs last 30 s or more, which hides how they start. TCP may stay some 
 seconds, and iperf 2 takes as long to touch all its memory.
 """
 
+from ...base.units import SECOND
 from ...spec.workloads import Traffic, Workload
 
 WARM_UP_SECONDS = 3.5
@@ -23,3 +24,11 @@ def shortest_steady_run(workload: Workload, traffic: Traffic) -> float:
 
 def has_steady_part(workload: Workload, traffic: Traffic) -> bool:
     return traffic.seconds >= shortest_steady_run(workload, traffic)
+
+
+def measured_ns(workload: Workload, traffic: Traffic) -> range:
+    """Since the first data: the steady part, or all of a run that is too short to have one."""
+    if not has_steady_part(workload, traffic):
+        return range(round(traffic.seconds * SECOND))
+    end_seconds = traffic.seconds - END_MARGIN_SECONDS
+    return range(round(WARM_UP_SECONDS * SECOND), round(end_seconds * SECOND))

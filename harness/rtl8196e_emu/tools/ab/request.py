@@ -18,15 +18,14 @@ from ...base.declarations import (
 from ...base.errors import InputError
 from ...base.inputs import blaming
 from ...base.outputs import same_file
-from ...options.bench import BenchOptions
+from ...options.bench import MAX_RUNS, BenchOptions
 from ...options.declaration import Options
 from ...options.planning import plan_of
 from ...options.words import settings_of_words
 from ...run.plan import Plan
-from ...spec.workloads import MAX_SECONDS, MIN_SECONDS, WORKLOADS
+from ...spec.workloads import WORKLOADS, seconds_option
 from ..workers import jobs_option
 
-_MOST_RUNS = 1000
 _USUAL_WITHIN = 0.5
 # The runs are paired, so these cannot differ.
 _FOR_BOTH = ("workload", "seconds", "seed", "repeat", "json")
@@ -34,12 +33,10 @@ _FOR_BOTH = ("workload", "seconds", "seed", "repeat", "json")
 
 @dataclass(frozen=True)
 class AbBench(BenchOptions):
-    seconds: float = option(
-        "Length of each run in guest time.", Number(MIN_SECONDS, MAX_SECONDS), default=6
-    )
+    seconds: float = seconds_option(6)
     repeat: int = option(
         "Stop after N runs a side, however wide the interval.",
-        Number(2, _MOST_RUNS),
+        Number(2, MAX_RUNS),
         default=40,
         scope=Scope.COMMAND_LINE,
     )

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 
 from ...base.errors import CommandError
 from ...base.reporting import SILENT
-from ...base.units import MILLISECOND, PHYSICAL_MASK, SECOND
+from ...base.units import KSEG0, MILLISECOND, PHYSICAL_MASK
 from ...emulator import protocol
-from ...measure.bench.steady import END_MARGIN_SECONDS, WARM_UP_SECONDS, has_steady_part
+from ...measure.bench.steady import measured_ns
 from ...measure.bench.window import Counts, WindowObserver, counts_of
 from ...measure.profile.raw import RawProfile
 from ...measure.records.ab import BUSY_PERCENT
@@ -16,6 +16,7 @@ from ...measure.records.workload import BUSY_CYCLES
 from ...run.result import Result
 from ...run.run import Run, carry_out
 from ...run.session import Session
+from ...spec.parameters import way_bytes
 from ...spec.workloads import WORKLOADS, Traffic, Workload
 from ...testbed.testbed import Testbed
 from ..benchmark import complaints_of
@@ -25,7 +26,6 @@ from .request import Side
 
 # Each layout has its code translated anew, so shorter ones would cost more than they gain.
 _LAYOUT_NS = 125 * MILLISECOND
-_USER_END = 0x8000_0000
 
 
 @dataclass
@@ -48,9 +48,7 @@ class _SteadyPart(WindowObserver):
         self.profile = RawProfile()
         self._session = session
         self._workload = workload
-        is_steady = has_steady_part(workload, traffic)
-        self._first_ns = round(is_steady * WARM_UP_SECONDS * SECOND)
-        self._last_ns = round((traffic.seconds - is_steady * END_MARGIN_SECONDS) * SECOND)
+        self._measured_ns = measured_ns(workload, traffic)
         self._marked_ns = 0
         self._stops: list[int] = []
 
@@ -58,9 +56,9 @@ class _SteadyPart(WindowObserver):
         self._marked_ns = self._session.testbed.now
 
     def start_at_mark(self) -> None:
-        span_ns = self._last_ns - self._first_ns
+        span_ns = len(self._measured_ns)
         steps = max(1, round(span_ns / _LAYOUT_NS))
-        first_ns = self._marked_ns + self._first_ns
+        first_ns = self._marked_ns + self._measured_ns.start
         self._stops = [first_ns + span_ns * step // steps for step in range(steps + 1)]
         self.counts = []
 
@@ -109,10 +107,7 @@ class _Relinking(_SteadyPart):
         if self._session.settings.timing == "ideal":
             return
         parameters, machine = self._session.parameters, self._session.testbed.board.machine
-        code_way, data_way = (
-            int(parameters[f"{cache}.size"]) // int(parameters[f"{cache}.ways"])
-            for cache in ("icache", "dcache")
-        )
+        code_way, data_way = way_bytes(parameters, "icache"), way_bytes(parameters, "dcache")
         seed = f"{self._seed} {len(self.counts)}"
         machine.request(protocol.MoveFetches(code_moves(self._kernel, code_way, seed)))
         machine.request(protocol.ShiftData(data_shifts(self._kernel, data_way, seed)))
@@ -174,7 +169,7 @@ def _measure(run: Run, side: Side, workload: str, part: _SteadyPart) -> Sample:
 def _account(sample: Sample, part: _SteadyPart, kernel: KernelMap, session: Session) -> None:
     frames, cycles = (part.counts[-1] - part.counts[0]).frames, Counter[int]()
     for address, spent in part.profile.time_by_address().items():
-        if address >= _USER_END and (function := kernel.function_at(address & PHYSICAL_MASK)):
+        if address >= KSEG0 and (function := kernel.function_at(address & PHYSICAL_MASK)):
             cycles[function.key] += spent
             if function.key not in sample.names and (symbol := session.symbols.at(address)):
                 sample.names[function.key] = symbol.name

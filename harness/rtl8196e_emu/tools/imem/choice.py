@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from ...base.errors import InputError
 from ...base.units import KSEG0
 from ...measure.records.imem import ChosenFunction, ImemResult, LeftOut
+from ...spec.parameters import way_bytes
 from . import search
 from .assembly import ASSEMBLY_ALIGNMENT
 from .kernel import BootedKernel, Contents
@@ -99,14 +100,13 @@ class Chooser:
         return search.SearchProblem(goals, candidates, capacity, settled, self._layouts())
 
     def _layouts(self) -> list[Growth]:
-        parameters = self._kernel.session.parameters
-        way_bytes = int(parameters["icache.size"]) // int(parameters["icache.ways"])
+        way = way_bytes(self._kernel.session.parameters, "icache")
         stalls = {
             section: cycles
             for section in self._kernel.text.sections
             if (cycles := sum(replay.stalls[section] for replay in self._replays))
         }
-        return likely_growths(stalls, way_bytes, self._wishes.layouts)
+        return likely_growths(stalls, way, self._wishes.layouts)
 
     def _matching(self, option: str, patterns: Sequence[str]) -> list[SectionGroup]:
         found: list[SectionGroup] = []

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from ...base.units import SECOND
 from ...emulator import protocol
-from ...measure.bench.steady import WARM_UP_SECONDS, has_steady_part
+from ...measure.bench.steady import measured_ns
 from ...measure.profile.raw import RawProfile
 from ...measure.profile.recorder import Recorder
 from ...measure.records.workload import WorkloadResult
@@ -59,7 +59,7 @@ class _LoggingRecorder(Recorder):
 def record(session: Session, workload: str, options: Traffic) -> Recording:
     """The session's settings must have `is_profiled`."""
     duration_ns = round(options.seconds * SECOND)
-    warm_up_ns = round(WARM_UP_SECONDS * SECOND) * has_steady_part(WORKLOADS[workload], options)
+    warm_up_ns = measured_ns(WORKLOADS[workload], options).start
     recorder = _LoggingRecorder(session.testbed, duration_ns, warm_up_ns)
     result = session.measure(workload, options, recorder)
     start, end = recorder.timeline[0], recorder.timeline[-1]

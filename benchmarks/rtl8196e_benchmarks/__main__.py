@@ -24,6 +24,7 @@ from rtl8196e_emu.tools.validate import firmware
 from rtl8196e_emu.tools.validate.rows import Release, UnavailableError
 
 from . import bare_metal, commands, host, linked, loopback, report
+from .checkouts import Checkout
 from .context import QUICK, STANDARD, Context, Scale
 from .figures import BenchmarkError, Figure
 
@@ -47,8 +48,11 @@ BENCHMARKS = {
     "link": Benchmark("TCP across the link, and peak memory", linked.measure_link),
     "concurrent": Benchmark("two runs of bench at once, against one", commands.measure_concurrent),
     "start": Benchmark("./run_guest.sh run --exec true", commands.measure_start),
+    "send": Benchmark("./run_guest.sh bench --workload tcp-tx", commands.measure_sending),
+    "output": Benchmark("a command that prints much", commands.measure_output),
     "idle": Benchmark("an idle hour of guest time", linked.measure_idle),
     "check": Benchmark("./run_guest.sh check, against bench", commands.measure_check, False),
+    "ab": Benchmark("./run_guest.sh ab, against bench", commands.measure_ab, False),
     "long": Benchmark("a long TCP run against a short one", linked.measure_long_run, False),
 }
 _LIST = "\n".join(
@@ -62,12 +66,19 @@ _LIST = "\n".join(
     epilog=f"\b\n{_LIST}",
 )
 @click.argument("names", metavar="[NAME]...", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+@click.option("--against", metavar="COMMIT", help="Also time that commit's commands, in turns.")
 @click.option("--quick", is_flag=True, help="Short stretches and few repeats, for tuning.")
 @click.option("--repeats", type=click.IntRange(1, 1000), metavar="N", help="Take the best of N.")
 @click.option(
     "--json", "json_path", type=Checked(OutputFile()), help="Write the figures; - is stdout."
 )
-def main(names: Sequence[str], quick: bool, repeats: int | None, json_path: Path | None) -> None:
+def main(
+    names: Sequence[str],
+    against: str | None,
+    quick: bool,
+    repeats: int | None,
+    json_path: Path | None,
+) -> None:
     """Measure the emulator's speed and memory. A missed target does not fail the command."""
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     scale = QUICK if quick else STANDARD
@@ -75,7 +86,7 @@ def main(names: Sequence[str], quick: bool, repeats: int | None, json_path: Path
         scale = dataclasses.replace(scale, repeats=repeats, short_repeats=repeats)
     defaults = [name for name, each in BENCHMARKS.items() if each.is_default]
     try:
-        _run(list(dict.fromkeys(names)) or defaults, scale, json_path)
+        _run(list(dict.fromkeys(names)) or defaults, scale, against, json_path)
     except (InputError, BuildError, UnavailableError, OSError) as error:
         Terminal().tell(f"error: {error}")
         sys.exit(EXIT_BAD_INPUT)
@@ -84,17 +95,18 @@ def main(names: Sequence[str], quick: bool, repeats: int | None, json_path: Path
         sys.exit(1)
 
 
-def _run(names: Sequence[str], scale: Scale, json_path: Path | None) -> None:
+def _run(names: Sequence[str], scale: Scale, against: str | None, json_path: Path | None) -> None:
     outputs = {"--json": json_path} if json_path else {}
     check_outputs(outputs, ())
     with contextlib.ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rtl8196e-")))
+        earlier = () if against is None else (Checkout.of_commit(against, folder),)
         repository = firmware.find_repository()
         kernel = firmware.extract_kernel(repository, _RELEASE, folder) if repository else None
         artifacts = ensure_built()
         check_outputs(outputs, (artifacts.qemu, artifacts.kernel, artifacts.rootfs))
         cores = tuple(sorted(os.sched_getaffinity(0))[:2])
-        context = Context(artifacts, scale, folder, cores, kernel)
+        context = Context(artifacts, scale, folder, cores, kernel, (Checkout(), *earlier))
         stack.enter_context(host.confined(cores))
         if json_path and is_standard_output(json_path):
             stack.enter_context(contextlib.redirect_stdout(sys.stderr))
@@ -119,6 +131,8 @@ def _conditions(context: Context, names: Sequence[str]) -> dict[str, object]:
         "load_average": round(os.getloadavg()[0], 2),
         "link_kernel": _RELEASE.name if context.firmware_kernel else "bundled",
     }
+    for earlier in context.checkouts[1:]:
+        conditions["against"] = earlier.name
     if "bare-metal" in names:
         conditions["stock_qemu"] = bare_metal.stock_version()
     return conditions

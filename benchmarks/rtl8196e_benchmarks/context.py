@@ -7,6 +7,8 @@ from pathlib import Path
 from rtl8196e_emu.build import Artifacts
 from rtl8196e_emu.testbed.settings import BoardSettings
 
+from .checkouts import Checkout
+
 
 @dataclass(frozen=True)
 class Scale:
@@ -18,9 +20,12 @@ class Scale:
     batches: int
     loopback_instructions: int
     link_seconds: float
+    sending_seconds: float
     concurrent_seconds: float
     idle_seconds: int
     long_seconds: tuple[float, float]
+    output_lines: int
+    ab_options: tuple[str, ...]
 
 
 STANDARD = Scale(
@@ -29,9 +34,12 @@ STANDARD = Scale(
     batches=100,
     loopback_instructions=10_000_000,
     link_seconds=2,
+    sending_seconds=10,
     concurrent_seconds=3,
     idle_seconds=3600,
     long_seconds=(30, 300),
+    output_lines=145_000,
+    ab_options=(),
 )
 QUICK = Scale(
     repeats=1,
@@ -39,9 +47,12 @@ QUICK = Scale(
     batches=25,
     loopback_instructions=5_000_000,
     link_seconds=0.5,
+    sending_seconds=0.5,
     concurrent_seconds=0.5,
     idle_seconds=60,
     long_seconds=(0.5, 5),
+    output_lines=10_000,
+    ab_options=("--seconds", "0.5", "--repeat", "2"),
 )
 
 
@@ -55,6 +66,8 @@ class Context:
     cores: tuple[int, ...]
     # The kernel for traffic across the link, if not the bundled one.
     firmware_kernel: Path | None = None
+    # This one, and then that of --against, if any.
+    checkouts: tuple[Checkout, ...] = (Checkout(),)
 
     def link_board(self) -> BoardSettings:
         return BoardSettings.load(self.firmware_kernel)

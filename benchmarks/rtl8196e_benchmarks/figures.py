@@ -22,7 +22,7 @@ class Target:
         return value <= self.limit if self.is_ceiling else value >= self.limit
 
     def __str__(self) -> str:
-        return f"{'at most' if self.is_ceiling else 'at least'} {self.limit:g}"
+        return f"{'at most' if self.is_ceiling else 'at least'} {self.limit:.3g}"
 
 
 def at_most(limit: float) -> Target:
@@ -59,7 +59,7 @@ def highest(name: str, samples: Sequence[float], unit: str, target: Target | Non
     return Figure(name, max(samples), unit, target, samples)
 
 
-def ratio(first: Figure, second: Figure, target: Target) -> Figure:
+def ratio(first: Figure, second: Figure, target: Target | None = None) -> Figure:
     return Figure(f"{first.name}/{second.name}", first.value / second.value, "times", target)
 
 

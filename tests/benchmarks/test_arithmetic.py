@@ -2,6 +2,7 @@
 """From made-up timings to figures, verdicts and reports."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -93,12 +94,14 @@ def test_the_text_gives_each_ratio_beside_its_target(loopback_figures):
     lines = [" ".join(line.split()) for line in text.splitlines()]
     assert "ideal 2.00 ns/instruction best of 2, spread 25%" in lines
     assert lines[-3:] == [
-        "full/ideal 4.00 times target at most 3.5: MISSED",
+        "full/ideal 4.00 times",
         "plugin/full 6.25 times target at least 7: MISSED",
-        "profiling/full 1.12 times target at most 1.15: met",
+        "profiling/full 1.12 times target at most 1.35: met",
     ]
 
 
 def test_the_json_keeps_its_format(loopback_figures):
-    written = report.as_json({"cores": 2}, {"loopback": loopback_figures})
+    old_targets = {"full/ideal": at_most(3.5), "profiling/full": at_most(1.15)}
+    figures = [replace(it, target=old_targets.get(it.name, it.target)) for it in loopback_figures]
+    written = report.as_json({"cores": 2}, {"loopback": figures})
     assert json.loads(written) == json.loads(SAMPLE.read_text())

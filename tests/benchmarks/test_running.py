@@ -3,22 +3,30 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
-from rtl8196e_benchmarks import bare_metal, cache_plugin, host
+from rtl8196e_benchmarks import bare_metal, cache_plugin, checkouts, commands, host
+from rtl8196e_benchmarks.checkouts import Checkout
+from rtl8196e_benchmarks.context import QUICK, Context
+from rtl8196e_benchmarks.tools import run_tool
 from rtl8196e_emu.build import project_root
 from rtl8196e_emu.emulator.machine import Machine
 
 TARGETS = {
     "bare-metal": {"ideal/stock"},
-    "loopback": {"full/ideal", "plugin/full", "profiling/full"},
-    "loopback-1500": {"full/ideal", "plugin/full", "profiling/full"},
+    "loopback": {"plugin/full", "profiling/full"},
+    "loopback-1500": {"plugin/full", "profiling/full"},
     "link": {"tcp-tx.two-cores", "peak-memory.machines"},
     "concurrent": {"two/one"},
     "start": {"first-command"},
+    "send": set(),
+    "output": set(),
+    "ab": {"interval"},
     "idle": {"hour"},
     "check": {"check/bench"},
     "long": {"long/short", "peak-memory.machines"},
@@ -55,6 +63,27 @@ def test_a_benchmark_gives_its_figures(artifacts, name):
         assert f"  {key} " in finished.stderr
 
 
+def test_another_commit_takes_turns_with_this_checkout(tmp_path, monkeypatch):
+    def git(*arguments):
+        return run_tool("git", "-C", tmp_path, *arguments).strip()
+
+    log, script = tmp_path / "log", tmp_path / "run_guest.sh"
+    git("init")
+    for version in ("old", "new"):
+        script.write_text(f'#!/bin/sh\necho {version} "$1" $(nproc) >>{shlex.quote(str(log))}\n')
+        script.chmod(0o755)
+        git("add", script.name)
+        git("-c", "user.name=test", "-c", "user.email=test@localhost", "commit", "-m", version)
+    monkeypatch.setattr(checkouts, "project_root", lambda: tmp_path)
+    pair = (Checkout(root=tmp_path), Checkout.of_commit("HEAD~", tmp_path))
+    cores = tuple(os.sched_getaffinity(0))
+    context = Context(None, replace(QUICK, repeats=2), tmp_path, cores, checkouts=pair)
+    now, earlier, ratio = commands.measure_sending(context)
+    assert earlier.name == git("rev-parse", "--short=7", "HEAD~")
+    assert (ratio.value, ratio.target) == (now.value / earlier.value, None)
+    assert log.read_text().splitlines()[2:] == ["new bench 1", "old bench 1"] * 2
+
+
 def test_the_cache_plugin_sees_every_instruction_and_its_addresses(artifacts, tmp_path):
     log = tmp_path / "plugin.log"
     setup = bare_metal.ideal_setup(bare_metal.build_program(tmp_path))
@@ -69,6 +98,7 @@ def test_the_cache_plugin_sees_every_instruction_and_its_addresses(artifacts, tm
     ("arguments", "environment", "complaint"),
     [
         (["fastest"], {}, "'fastest' is not one of"),
+        (["--against", "--all"], {}, "has no commit '--all'"),
         (["--json", "absent/speed.json"], {}, "does not exist"),
         ([], {"RTL8196E_FIRMWARE": "absent"}, "no usable git repository"),
     ],

@@ -159,6 +159,10 @@ const char* rtl_memory_report() {
     return keep(memory().report().dump());
 }
 
+void rtl_memory_peek_dram(uint32_t address, uint8_t* data, uint32_t length) {
+    memory().peek_range(address, data, length);
+}
+
 int rtl_memory_peek(uint32_t address, bool cached) {
     return memory().holds_data(address) ? memory().peek(address, cached) : -1;
 }

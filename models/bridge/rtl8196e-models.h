@@ -103,6 +103,9 @@ const char* rtl_memory_report(void);
 const char* rtl_memory_request(const char* json);
 const char* rtl_memory_shift_data(const char* json);
 
+/* What cached loads would get, at no cost and with no effect. DRAM must hold the range. */
+void rtl_memory_peek_dram(uint32_t address, uint8_t* data, uint32_t length);
+
 /* For a debugger. They return -1, false and NULL at a device's address. */
 int rtl_memory_peek(uint32_t address, bool cached);
 bool rtl_memory_poke(uint32_t address, uint8_t value);

@@ -30,6 +30,8 @@ _EXIT_GRACE_SECONDS = 5
 _HUGE_PAGES = {"GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
 
 FLASH_PART = "flash.bin"
+# Among a linked machine's watched strings, it stands for any frame that the machine sends.
+ANY_FRAME = b""
 
 Requests = Mapping["Machine", Request[Any]]
 # Gives each request's reply, as its line.
@@ -324,7 +326,12 @@ def run_together(
     """
     slices = (quiet_slices, slice_ns) if quiet_slices else (0, 0)
     requests = {
-        machine: protocol.Advance(until_ns, [*map(Hex, watch)], *slices)
+        machine: protocol.Advance(
+            until_ns,
+            [Hex(each) for each in watch if each != ANY_FRAME],
+            *slices,
+            ANY_FRAME in watch,
+        )
         for machine, watch in watches.items()
     }
     for machine, reply in zip(watches, _exchange(requests), strict=True):

@@ -36,6 +36,7 @@ class Advance(Request[replies.Paused], tag="run", omit_defaults=True):
     watch: list[Hex]
     quiet_slices: int = 0
     slice_ns: int = 0
+    watch_frames: bool = False
 
 
 class Type(Request[Nothing], tag="type"):

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: MIT
 // What a debugger does to memory. It costs no cycle, and fills and evicts no line.
+#include <algorithm>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "archive/hex.h"
@@ -13,6 +15,22 @@ uint8_t MemorySystem::peek(uint32_t address, bool cached) {
     }
     const DataLine* line = cached ? dcache_.array().find(address) : nullptr;
     return line != nullptr ? line->data[dcache_.array().offset(address)] : dram_.bytes[address];
+}
+
+void MemorySystem::peek_range(uint32_t address, uint8_t* data, uint32_t length) {
+    CacheArray<DataLine>& lines = dcache_.array();
+    for (uint32_t done = 0, part = 0; done < length; done += part) {
+        const uint32_t first = address + done;
+        part = std::min(length - done, lines.line_bytes() - lines.offset(first));
+        const DataLine* line = lines.find(first);
+        std::memcpy(data + done,
+                    line != nullptr ? line->data + lines.offset(first) : dram_.bytes + first, part);
+    }
+    if (dmem_.overlaps(address, length)) {
+        for (uint32_t i = 0; i < length; ++i) {
+            data[i] = peek(address + i, true);
+        }
+    }
 }
 
 void MemorySystem::poke(uint32_t address, uint8_t value) {

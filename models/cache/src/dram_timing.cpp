@@ -19,6 +19,9 @@ DramTiming::DramTiming(const DramParameters& parameters, uint32_t cpu_mhz, uint3
       bank_mask_(parameters.banks - 1),
       beat_shift_(__builtin_ctz(parameters.bytes_per_clock)) {
     state_.next_refresh = refresh_interval_;
+    for (uint32_t bytes = 1; bytes < short_bursts_.size(); ++bytes) {
+        short_bursts_[bytes] = long_burst(bytes);
+    }
 }
 
 }  // namespace rtl8196e

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from ...base.units import MILLISECOND, SECOND
-from ...emulator.machine import Machine
+from ...emulator.machine import ANY_FRAME, Machine
 from ...spec.workloads import Direction, Workload
 from ...testbed.testbed import Testbed
 
@@ -98,10 +98,13 @@ def await_data(
 ) -> tuple[Counts, Counts]:
     """Run until data flows. Return the totals at its start, or at the launch, and the latest."""
     observer = observer or WindowObserver()
-    launch = start = latest = counts_of(testbed, workload)
+    launch = counts_of(testbed, workload)
     observer.mark()
     observer.start_at_mark()
     launch_ns = testbed.now
+    _await_frame(testbed, workload, is_running)
+    start = latest = counts_of(testbed, workload)
+    observer.mark()
     while not _has_data(latest - launch) and is_running():
         if (waited_ns := testbed.now - launch_ns) >= _START_PATIENCE:
             break
@@ -113,6 +116,21 @@ def await_data(
         return launch, latest
     observer.start_at_mark()
     return start, latest
+
+
+def _await_frame(testbed: Testbed, workload: Workload, is_running: Callable[[], bool]) -> None:
+    """A client takes half a second to start, which would be a thousand ticks."""
+
+    def sent() -> list[tuple[int, int]]:
+        return [data_at_port(each.machine, workload, [Direction.TX]) for each in testbed.guests]
+
+    at_launch, end_ns = sent(), testbed.now + _START_PATIENCE
+    testbed.wait_until(
+        lambda: sent() != at_launch or not is_running() or testbed.now >= end_ns,
+        testbed.board,
+        f"finish {workload.name}",
+        dict.fromkeys(testbed.guests, (ANY_FRAME,)),
+    )
 
 
 def _has_data(sample: Counts) -> bool:

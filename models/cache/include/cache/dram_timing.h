@@ -43,6 +43,7 @@ class DramTiming {
 
   private:
     static constexpr uint32_t kNoRow = UINT32_MAX;
+    static constexpr uint32_t kLongestLine = 32;
 
     struct Bank {
         uint32_t row = kNoRow;
@@ -59,6 +60,9 @@ class DramTiming {
     Bank& bank_of(uint32_t address) { return state_.banks[(address >> bank_shift_) & bank_mask_]; }
 
     [[nodiscard]] Ticks burst(uint32_t bytes) const {
+        return bytes < short_bursts_.size() ? short_bursts_[bytes] : long_burst(bytes);
+    }
+    [[nodiscard]] Ticks long_burst(uint32_t bytes) const {
         return (((bytes - 1) >> beat_shift_) + 1) * clock_;
     }
 
@@ -89,6 +93,7 @@ class DramTiming {
 
     Ticks clock_, cas_, precharge_, activate_, write_recovery_, refresh_, refresh_interval_;
     uint32_t row_shift_, bank_shift_, bank_mask_, beat_shift_;
+    std::array<Ticks, kLongestLine + 1> short_bursts_{};  ///< By their bytes.
     State state_;
 };
 

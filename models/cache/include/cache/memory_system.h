@@ -52,6 +52,8 @@ class MemorySystem {
     }
     /// What a load would get, at no cost and with no effect.
     uint8_t peek(uint32_t address, bool cached);
+    /// Likewise for cached loads from a range that DRAM holds.
+    void peek_range(uint32_t address, uint8_t* data, uint32_t length);
     /// Changes every copy of a byte that a load or a fetch could meet.
     void poke(uint32_t address, uint8_t value);
     /// The bytes of the address's D-cache line, as each memory holds them.

@@ -37,6 +37,9 @@ typedef struct TCGMemo {
     uint32_t tag_mask;
 } TCGMemo;
 
+/* Adds to a 64-bit counter in env, in place. */
+void tcg_gen_memo_add(intptr_t offset, int8_t amount);
+
 /* Calls miss, with tag as the address, unless env holds tag at tag_offset. */
 void tcg_gen_memo_check(const TCGMemo *memo);
 

@@ -35,14 +35,6 @@ static void rlx_cpu_synchronize_from_tb(CPUState *cs,
     cpu_env(cs)->position = tb->flags & TB_FLAG_POSITION;
 }
 
-/* Helpers are told their site, and so never unwind. */
-static void rlx_cpu_restore_state_to_opc(CPUState *cs,
-                                         const TranslationBlock *tb,
-                                         const uint64_t *data)
-{
-    g_assert_not_reached();
-}
-
 /* Sleep and interrupts are handled at check points, in the guest's time. */
 static bool rlx_cpu_has_work(CPUState *cs)
 {
@@ -169,11 +161,11 @@ static const SysemuCPUOps rlx_sysemu_ops = {
     .get_phys_page_debug = rlx_cpu_get_phys_page_debug,
 };
 
+/* Helpers are told their site, so nothing needs restore_state_to_opc. */
 static const TCGCPUOps rlx_tcg_ops = {
     .initialize = rlx_translate_init,
     .translate_code = rlx_translate_code,
     .synchronize_from_tb = rlx_cpu_synchronize_from_tb,
-    .restore_state_to_opc = rlx_cpu_restore_state_to_opc,
     .flush_jump_cache = rlx_cpu_flush_jump_cache,
     .tlb_fill = rlx_cpu_tlb_fill,
     .cpu_exec_interrupt = rlx_cpu_exec_interrupt,

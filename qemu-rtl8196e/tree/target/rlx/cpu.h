@@ -15,7 +15,7 @@
 
 #define RLX_TLB_ENTRIES 32
 #define RLX_TLB_HINTS 128
-#define RLX_JUMPS 4096
+#define RLX_JUMPS 16384
 #define RLX_IRQ_LINES 8
 #define RLX_REG_V0 2
 #define RLX_REG_SP 29

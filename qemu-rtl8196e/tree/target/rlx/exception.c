@@ -147,6 +147,9 @@ void HELPER(check_point)(CPURlxState *env)
         enter_exception(env, RLX_EXC_INTERRUPT);
     }
     rlx_update_deadline(env);
+    if (cpu_loop_exit_requested(CPU(cpu))) {
+        cpu_loop_exit_noexc(CPU(cpu));
+    }
 }
 
 void HELPER(wait_for_hilo)(CPURlxState *env, uint64_t site)

@@ -32,10 +32,22 @@ static const VMStateDescription vmstate_notices = {
     }
 };
 
+/* Elsewhere, what is left in it depends on where blocks have ended. */
+static int rlx_cpu_pre_save(void *opaque)
+{
+    CPURlxState *env = &RLX_CPU(opaque)->env;
+
+    if (!((env->position | env->access_position) & TB_FLAG_DELAY_SLOT)) {
+        env->branch_target = 0;
+    }
+    return 0;
+}
+
 const VMStateDescription vmstate_rlx_cpu = {
     .name = "cpu",
     .version_id = 1,
     .minimum_version_id = 1,
+    .pre_save = rlx_cpu_pre_save,
     .fields = (const VMStateField[]) {
         VMSTATE_UINT32_ARRAY(env.gpr, RlxCPU, 32),
         VMSTATE_UINT32(env.hi, RlxCPU),

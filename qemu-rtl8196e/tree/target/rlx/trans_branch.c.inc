@@ -16,6 +16,22 @@ static bool begin_branch(DisasContext *ctx, BranchKind kind, uint32_t taken)
     return true;
 }
 
+/* The operands are copied, since the delay slot may change them. */
+static void gen_condition(DisasContext *ctx, TCGCond cond, int rs, int rt,
+                          uint32_t not_taken)
+{
+    TCGv *operands = ctx->branch_operands;
+
+    ctx->branch_condition = cond;
+    operands[0] = tcg_temp_new();
+    operands[1] = tcg_temp_new();
+    tcg_gen_mov_tl(operands[0], get_gpr(rs));
+    tcg_gen_mov_tl(operands[1], get_gpr(rt));
+    tcg_gen_movcond_tl(cond, cpu_branch_target, operands[0], operands[1],
+                       tcg_constant_tl(ctx->branch_taken),
+                       tcg_constant_tl(not_taken));
+}
+
 static void note_for_call_stack(DisasContext *ctx, unsigned flag)
 {
     if (ctx->cpu->call_stacks) {
@@ -41,8 +57,7 @@ static bool gen_branch(DisasContext *ctx, arg_i *a, TCGCond cond, int link)
                       taken)) {
         return false;
     }
-    tcg_gen_movcond_tl(cond, cpu_branch_target, get_gpr(a->rs), get_gpr(rt),
-                       tcg_constant_tl(taken), tcg_constant_tl(ctx->pc + 8));
+    gen_condition(ctx, cond, a->rs, rt, ctx->pc + 8);
     gen_link(ctx, link);
     return true;
 }

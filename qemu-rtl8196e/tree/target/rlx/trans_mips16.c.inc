@@ -54,8 +54,7 @@ static bool gen_branch_at_once(DisasContext *ctx, arg_i *a, TCGCond cond)
     if (!begin_branch(ctx, a->rs ? BRANCH_CONDITIONAL : BRANCH_ALWAYS, taken)) {
         return false;
     }
-    tcg_gen_movcond_tl(cond, cpu_branch_target, get_gpr(a->rs), get_gpr(0),
-                       tcg_constant_tl(taken), tcg_constant_tl(next));
+    gen_condition(ctx, cond, a->rs, 0, next);
     ctx->leaves = true;
     return true;
 }

@@ -21,8 +21,8 @@
 /* The next instruction is a check point, or follows a branch. */
 #define DISAS_END DISAS_TARGET_0
 
-/* One for each instruction, a last delay slot and the check point. */
-#define MAX_SLOW_PATHS (CHECK_POINT_INSNS + 2)
+/* One for each instruction, a last delay slot, the check point, two exits. */
+#define MAX_SLOW_PATHS (CHECK_POINT_INSNS + 4)
 
 typedef struct DisasContext DisasContext;
 typedef struct SlowPath SlowPath;
@@ -34,6 +34,8 @@ struct SlowPath {
     TCGLabel *resume;
     TCGv_i64 site;
     RlxException exception;
+    int exit;
+    uint32_t target;
 };
 
 typedef enum BranchKind {
@@ -59,9 +61,11 @@ struct DisasContext {
     bool must_look_up;
     bool ends_with_rfe;
 
-    /* Valid in a delay slot; cpu_branch_target always holds the outcome. */
+    /* Valid in a delay slot, where cpu_branch_target holds the outcome. */
     BranchKind branch;
     uint32_t branch_taken;
+    TCGCond branch_condition;
+    TCGv branch_operands[2];
 
     int slow_path_count;
     SlowPath slow_paths[MAX_SLOW_PATHS];
@@ -118,6 +122,15 @@ static TCGv_i64 gen_cycles_plus(int more)
     return cycles;
 }
 
+static void gen_count_cycles(int more)
+{
+    if (TCG_HAS_MEMO) {
+        tcg_gen_memo_add(ENV_OFFSET(cycles), more);
+    } else {
+        tcg_gen_st_i64(gen_cycles_plus(more), tcg_env, ENV_OFFSET(cycles));
+    }
+}
+
 static bool inline_hits(DisasContext *ctx)
 {
     return TCG_HAS_MEMO && ctx->cpu->inline_hits;
@@ -135,6 +148,7 @@ static SlowPath *new_slow_path(DisasContext *ctx,
         .entry = gen_new_label(),
         .site = current_site(ctx),
     };
+    path->entry->cold = true;
     return path;
 }
 
@@ -223,7 +237,7 @@ static uint32_t gen_fetch(DisasContext *ctx)
         return insn;
     }
     in_icache = rtl_memory_is_in_icache_range(address);
-    if (ctx->cpu->move_fetch) {
+    if (ctx->cpu->move_fetch && !ctx->cpu->ideal_timing) {
         in_icache = ctx->cpu->move_fetch(&first_byte, in_icache);
     }
     if (in_icache) {
@@ -348,23 +362,38 @@ static bool can_chain(DisasContext *ctx, uint32_t target)
            (!ctx->user && !is_mapped(target));
 }
 
+static void emit_unchained_exit(DisasContext *ctx, const SlowPath *path)
+{
+    gen_set_env(ENV_OFFSET(pc), path->target);
+    tcg_gen_exit_tb(ctx->base.tb, path->exit);
+}
+
 static void gen_goto(DisasContext *ctx, int exit, uint32_t target)
 {
     if (can_chain(ctx, target)) {
+        SlowPath *path = new_slow_path(ctx, emit_unchained_exit);
+
+        path->exit = exit;
+        path->target = target;
         tcg_gen_goto_tb(exit);
-        gen_set_env(ENV_OFFSET(pc), target);
-        tcg_gen_exit_tb(ctx->base.tb, exit);
+        tcg_gen_br(path->entry);
     } else {
         gen_set_env(ENV_OFFSET(pc), target);
         gen_find_block(ctx);
     }
 }
 
+static void emit_find_branch_target(DisasContext *ctx, const SlowPath *path)
+{
+    tcg_gen_st_i32(cpu_branch_target, tcg_env, ENV_OFFSET(pc));
+    gen_find_block(ctx);
+}
+
 static void gen_goto_branch_target(DisasContext *ctx)
 {
     if (!ctx->must_look_up && !ctx->next_position &&
         !(tb_cflags(ctx->base.tb) & CF_NO_GOTO_PTR)) {
-        TCGLabel *miss = gen_new_label();
+        TCGLabel *miss = new_slow_path(ctx, emit_find_branch_target)->entry;
         TCGv_i64 wanted = tcg_temp_new_i64();
         TCGv_i64 value = tcg_temp_new_i64();
         TCGv_ptr jump = tcg_temp_new_ptr();
@@ -379,16 +408,19 @@ static void gen_goto_branch_target(DisasContext *ctx)
         tcg_gen_brcond_i64(TCG_COND_NE, value, wanted, miss);
         tcg_gen_ld_ptr(jump, jump, ENV_OFFSET(jumps[0].code));
         tcg_gen_goto_ptr(jump);
-        gen_set_label(miss);
+    } else {
+        emit_find_branch_target(ctx, NULL);
     }
-    tcg_gen_st_i32(cpu_branch_target, tcg_env, ENV_OFFSET(pc));
-    gen_find_block(ctx);
 }
 
 static void gen_finish_branch(DisasContext *ctx)
 {
     TCGLabel *not_taken;
 
+    /* Unless the delay slot can be interrupted, it is then never computed. */
+    if (ctx->branch != BRANCH_INDIRECT) {
+        tcg_gen_discard_tl(cpu_branch_target);
+    }
     switch (ctx->branch) {
     case BRANCH_INDIRECT:
         gen_goto_branch_target(ctx);
@@ -398,8 +430,9 @@ static void gen_finish_branch(DisasContext *ctx)
         break;
     case BRANCH_CONDITIONAL:
         not_taken = gen_new_label();
-        tcg_gen_brcondi_tl(TCG_COND_NE, cpu_branch_target, ctx->branch_taken,
-                           not_taken);
+        tcg_gen_brcond_tl(tcg_invert_cond(ctx->branch_condition),
+                          ctx->branch_operands[0], ctx->branch_operands[1],
+                          not_taken);
         gen_goto(ctx, 0, ctx->branch_taken);
         gen_set_label(not_taken);
         gen_goto(ctx, 1, ctx->base.pc_next);
@@ -428,8 +461,7 @@ static void rlx_tr_tb_stop(DisasContextBase *db, CPUState *cs)
     DisasContext *ctx = container_of(db, DisasContext, base);
 
     if (db->is_jmp != DISAS_NORETURN) {
-        tcg_gen_st_i64(gen_cycles_plus(db->num_insns), tcg_env,
-                       ENV_OFFSET(cycles));
+        gen_count_cycles(db->num_insns);
         gen_trace(ctx);
         if (ctx->next_position) {
             gen_set_env(ENV_OFFSET(position), ctx->next_position);
@@ -452,20 +484,21 @@ static void rlx_tr_tb_stop(DisasContextBase *db, CPUState *cs)
     }
 }
 
-static const TranslatorOps rlx_tr_ops = {
-    .init_disas_context = rlx_tr_init_disas_context,
-    .tb_start = rlx_tr_tb_start,
-    .insn_start = rlx_tr_insn_start,
-    .translate_insn = rlx_tr_translate_insn,
-    .tb_stop = rlx_tr_tb_stop,
-};
-
 void rlx_translate_code(CPUState *cs, TranslationBlock *tb, int *max_insns,
                         vaddr pc, void *host_pc)
 {
+    const TranslatorOps ops = {
+        .init_disas_context = rlx_tr_init_disas_context,
+        .tb_start = rlx_tr_tb_start,
+        .insn_start = rlx_tr_insn_start,
+        .translate_insn = rlx_tr_translate_insn,
+        .tb_stop = rlx_tr_tb_stop,
+        /* A debugger's requests cannot wait for a check point. */
+        .self_contained = !RLX_CPU(cs)->debug,
+    };
     DisasContext ctx;
 
-    translator_loop(cs, tb, max_insns, pc, host_pc, &rlx_tr_ops, &ctx.base);
+    translator_loop(cs, tb, max_insns, pc, host_pc, &ops, &ctx.base);
 }
 
 void rlx_translate_init(void)

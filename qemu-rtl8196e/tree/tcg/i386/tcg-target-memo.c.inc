@@ -17,6 +17,13 @@ static TCGLabelQemuLdst *tcg_out_memo_branch(TCGContext *s, const TCGMemo *memo)
     return miss;
 }
 
+static void tcg_out_memo_add(TCGContext *s, intptr_t offset, int8_t amount)
+{
+    tcg_out_modrm_offset(s, OPC_ARITH_EvIb + P_REXW, ARITH_ADD, TCG_AREG0,
+                         offset);
+    tcg_out8(s, amount);
+}
+
 static void tcg_out_memo_check(TCGContext *s, const TCGMemo *memo)
 {
     TCGLabelQemuLdst *miss;
@@ -34,9 +41,14 @@ static void tcg_out_memo_lookup(TCGContext *s, TCGReg host, TCGReg address,
 {
     TCGLabelQemuLdst *miss;
 
-    tcg_out_mov(s, TCG_TYPE_I32, TCG_REG_L0, address);
-    tcg_out_shifti(s, memo->index_shift < 0 ? SHIFT_SHL : SHIFT_SHR, TCG_REG_L0,
-                   abs(memo->index_shift));
+    if (memo->index_shift == -1) {
+        tcg_out_modrm_sib_offset(s, OPC_LEA, TCG_REG_L0, address, address, 0,
+                                 0);
+    } else {
+        tcg_out_mov(s, TCG_TYPE_I32, TCG_REG_L0, address);
+        tcg_out_shifti(s, memo->index_shift < 0 ? SHIFT_SHL : SHIFT_SHR,
+                       TCG_REG_L0, abs(memo->index_shift));
+    }
     tgen_arithi(s, ARITH_AND, TCG_REG_L0, memo->index_mask, 0);
     tcg_out_mov(s, TCG_TYPE_I32, TCG_REG_L1, address);
     tgen_arithi(s, ARITH_AND, TCG_REG_L1, (int32_t)memo->tag_mask, 0);

@@ -181,7 +181,7 @@ void timeline_set_deadline(Timeline *t)
     /* Keeps the other machine informed, so that the two run at once. */
     if (t->link) {
         link_exchange(t->link, t->clock.ns);
-        limit_ns = MIN(horizon(t), t->clock.ns + LINK_PROMISE_INTERVAL_NS);
+        limit_ns = link_next_exchange(t->link, t->clock.ns);
     }
     t->env->board_deadline = t->reset_requested || t->pause_requested
                              ? 0 : cycle_at(t, next_instant(t, limit_ns));

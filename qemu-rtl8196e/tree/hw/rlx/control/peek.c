@@ -24,6 +24,16 @@ typedef struct WatchedCounter {
 static WatchedCounter counter;
 static GByteArray *kept;        /* memory as the last reset found it */
 
+/* QEMU's JSON writer would look at each digit. */
+static void reply_with(Request *r, const uint8_t *bytes, size_t length)
+{
+    g_autofree char *text = hex_text(bytes, length);
+
+    g_string_append(r->raw_members, ",\"data\":\"");
+    g_string_append_len(r->raw_members, text, 2 * length);
+    g_string_append_c(r->raw_members, '"');
+}
+
 static void do_read(Request *r, Error **errp)
 {
     MemoryRegion *dram = &r->board->dram;
@@ -32,15 +42,7 @@ static void do_read(Request *r, Error **errp)
 
     if (request_int(r, "address", size, &address, errp) &&
         request_int(r, "length", size - address, &length, errp)) {
-        put_hex(r->reply, "data", memory_region_get_ram_ptr(dram) + address,
-                length);
-    }
-}
-
-static void peek(uint8_t *bytes, uint32_t address, size_t length)
-{
-    for (size_t i = 0; i < length; i++) {
-        bytes[i] = rtl_memory_peek(address + i, true);
+        reply_with(r, memory_region_get_ram_ptr(dram) + address, length);
     }
 }
 
@@ -56,10 +58,10 @@ static void do_peek(Request *r, Error **errp)
     }
     if (!qdict_get_try_bool(r->arguments, "before_reset", false)) {
         bytes = g_malloc(length);
-        peek(bytes, address, length);
-        put_hex(r->reply, "data", bytes, length);
+        rtl_memory_peek_dram(address, bytes, length);
+        reply_with(r, bytes, length);
     } else if (kept && kept->len) {
-        put_hex(r->reply, "data", kept->data + address, length);
+        reply_with(r, kept->data + address, length);
     } else {
         qdict_put_str(r->reply, "data", "");
     }
@@ -78,7 +80,7 @@ static void keep_memory(Notifier *listener, void *data)
 
     if (kept) {
         g_byte_array_set_size(kept, memory_region_size(&board->dram));
-        peek(kept->data, 0, kept->len);
+        rtl_memory_peek_dram(0, kept->data, kept->len);
     }
 }
 
@@ -88,7 +90,7 @@ static bool counter_has_moved(void)
     uint8_t word[sizeof(uint32_t)];
 
     if (counter.step) {
-        peek(word, counter.address, sizeof(word));
+        rtl_memory_peek_dram(counter.address, word, sizeof(word));
         counter.steps = (uint32_t)ldl_be_p(word) / counter.step;
     }
     return counter.steps != earlier;

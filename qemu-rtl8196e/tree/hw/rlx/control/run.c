@@ -39,6 +39,11 @@ static void do_run(Request *r, Error **errp)
         g_ptr_array_add(watches, text);
     }
     rlx_console_watch(r->board->console, g_steal_pointer(&watches));
+    if (r->board->timeline.link) {
+        link_stop_at_frame(r->board->timeline.link,
+                           qdict_get_try_bool(r->arguments, "watch_frames",
+                                              false));
+    }
     r->run_until_ns = MAX(until_ns, r->board->timeline.clock.ns);
 }
 

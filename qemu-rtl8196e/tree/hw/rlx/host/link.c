@@ -33,6 +33,9 @@
 #define RING_FRAMES 256
 #define MAX_DELAY_NS (RING_FRAMES / 4 * SHORTEST_FRAME_NS)
 
+/* How often a busy machine tells the other how far it has come. */
+#define PROMISE_INTERVAL_NS 15000
+
 #define SPIN_NS 300000
 #define PAUSES_PER_LOOK 8
 
@@ -75,6 +78,7 @@ struct Link {
     uint32_t known_frames;
     uint32_t known_news;
     int64_t known_stop_ns;
+    bool stops_at_frame;
     Contention contention;
 };
 
@@ -121,6 +125,9 @@ static void send_frame(Notifier *listener, void *data)
     /* A switch that is reset in mid-frame cannot make the wire any faster. */
     if (start_ns > end_ns - SHORTEST_FRAME_NS) {
         return;
+    }
+    if (link->stops_at_frame) {
+        link_request_stop(link, start_ns);
     }
     link->wire_free_ns = end_ns;
     if (end_ns + link->delay_ns < link->plugged_ns) {
@@ -186,6 +193,11 @@ void link_request_stop(Link *link, int64_t now_ns)
         announce(link);
         wake_other(link);
     }
+}
+
+void link_stop_at_frame(Link *link, bool stop)
+{
+    link->stops_at_frame = stop;
 }
 
 int64_t link_requested_stop(const Link *link)
@@ -254,6 +266,14 @@ void link_exchange(Link *link, int64_t quiet_ns)
 int64_t link_horizon(const Link *link)
 {
     return link->horizon_ns;
+}
+
+/* Without a core each, the other could not use the news. */
+int64_t link_next_exchange(Link *link, int64_t now_ns)
+{
+    return has_core_each(link)
+           ? MIN(link->horizon_ns, now_ns + PROMISE_INTERVAL_NS)
+           : link->horizon_ns;
 }
 
 static bool has_news(Link *link)

@@ -84,8 +84,9 @@ static void uart_write(void *opaque, hwaddr offset, uint64_t value,
     }
     serial_io_ops.write(&s->serial, offset / 4, byte, 1);
     set_character_time(&s->serial);
-    /* The write may have made room in the receiver. */
-    if (!(s->serial.mcr & MCR_LOOP)) {
+    /* These may have made room in the receiver. Asking wakes the main loop. */
+    if ((offset / 4 == REG_FCR || offset / 4 == REG_MCR) &&
+        !(s->serial.mcr & MCR_LOOP)) {
         qemu_chr_fe_accept_input(&s->serial.chr);
     }
 }

@@ -10,8 +10,6 @@
 #include "hw/rlx/soc/rtl8196e_switch.h"
 
 #define LINK_MAX_FRAME 4096
-/* How often a busy machine should tell the other how far it has come. */
-#define LINK_PROMISE_INTERVAL_NS 15000
 
 typedef struct Link Link;
 
@@ -30,6 +28,8 @@ void link_end_run(Link *link, int64_t now_ns);
 
 /* Asks both machines to pause as soon after @now_ns as they can agree on. */
 void link_request_stop(Link *link, int64_t now_ns);
+/* Whether a frame from this side asks for that. */
+void link_stop_at_frame(Link *link, bool stop);
 /* The time that this side has asked for in this run, or 0. */
 int64_t link_requested_stop(const Link *link);
 
@@ -43,6 +43,8 @@ bool link_vote(Link *link, bool yes);
 
 /* Every frame and stop request before this time is known. */
 int64_t link_horizon(const Link *link);
+/* By when a busy machine should call link_exchange() again. */
+int64_t link_next_exchange(Link *link, int64_t now_ns);
 /* As known from the last exchange; INT64_MAX for none. */
 int64_t link_stop_time(const Link *link);
 int64_t link_next_arrival(const Link *link);

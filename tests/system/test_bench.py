@@ -92,6 +92,13 @@ def test_the_peer_acknowledges_every_second_segment(transmission):
     assert 1.9 <= (len(transmission) - acknowledgements) / acknowledgements <= 2.2
 
 
+def test_the_peers_window_does_not_show_that_it_reads_in_batches(transmission):
+    """A window that changes would take the board off TCP's fast path."""
+    windows = [frame.segment[14:16] for frame in transmission if frame.sender == "peer"]
+    steady = windows[len(windows) // 2 :]
+    assert steady.count(statistics.mode(steady)) > 0.99 * len(steady) > 200
+
+
 def test_the_peer_answers_after_its_stated_latency(transmission):
     sent_at, delays = {}, []
     for frame in transmission:

@@ -80,10 +80,12 @@ class Iperf2(Iperf):
     # Each stream has a ring of reports, of 2 MB by default. More rings than this must be smaller.
     _FULL_RINGS, _RING_ENTRIES = 8, 10_000
     _INTERVALS = 10
+    # It halves the peer's work. Its buffer holds both sizes together, so the window stays the same.
+    _IN_BATCHES = "--skip-rx-copy --tcp-rx-lowat 64K --tcp-rx-window-clamp 512K"
     _REPORT = re.compile(
         r"^\[ *\d+\] +(?P<start>[\d.]+)- *(?P<end>[\d.]+) sec"
         r" +(?P<bytes>[\d.]+) Bytes +(?P<rate>[\d.]+) bits/sec"
-        r"(?: +(?:\S+ ms +)?(?P<lost>-?\d+)/ *(?P<sent>\d+) .*)?\n",
+        r"(?: +(?:\S+ ms +)?(?P<lost>-?\d+)/ *(?P<sent>\d+) .*| +\d+=[\d:]+)?\n",
         re.MULTILINE,
     )
 
@@ -96,7 +98,15 @@ class Iperf2(Iperf):
             # A server counts no more of a datagram than fits its buffer.
             if (self.options.length or 0) > DEFAULT_DATAGRAM:
                 command += f" -l {self.options.length}"
-        return {direction.receiver: command for direction in self.workload.directions}
+        commands = {direction.receiver: command for direction in self.workload.directions}
+        if "peer" in commands and self._is_bulk_tcp:
+            commands["peer"] += f" {self._IN_BATCHES}"
+        return commands
+
+    @property
+    def _is_bulk_tcp(self) -> bool:
+        """Otherwise the sender may wait for the acknowledgement that only a read brings."""
+        return not self.workload.is_udp and self.options.rate is None and not self.options.length
 
     def clients(self) -> dict[str, str]:
         return {

@@ -77,6 +77,19 @@ def test_a_program_that_floods_the_console_changes_no_output(board):
     assert (result.exit, result.output.split()) == (3, [str(n) for n in range(1, 1501)])
 
 
+@pytest.mark.parametrize("is_found", [True, False])
+def test_huge_output_stays_off_the_console_if_the_guest_confirms_it(
+    start_board, tmp_path, monkeypatch, is_found
+):
+    log = tmp_path / "console.log"
+    if not is_found:
+        monkeypatch.setattr("rtl8196e_emu.testbed.shell.file_in_memory", lambda *_, **__: b"1\n2\n")
+    with start_board(console_log=log, timing="ideal") as board:
+        result = board.run("seq 9000; head -c 5000 /dev/zero; exit 3")
+    assert result.output == "".join(f"{n}\n" for n in range(1, 9001)) + "\0" * 5000
+    assert (result.exit, b"\n8999\r" in log.read_bytes()) == (3, not is_found)
+
+
 @pytest.mark.parametrize("kernel", ["bundled", "v2.1.6", "v3.1.1"])
 def test_output_outlives_a_crash(start_board, request, kernel):
     image = None if kernel == "bundled" else request.getfixturevalue("firmware").kernel(kernel)

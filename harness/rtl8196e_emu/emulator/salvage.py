@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Reading a file of a RAM file system out of the memory of a guest that cannot answer."""
+"""Reading a file of a RAM file system out of a guest's memory, without its help."""
 
 import struct
 

@@ -64,6 +64,8 @@ _LARGEST_BLOCK, _SMALLEST_BLOCK = 1 << 18, 32
 # Beyond this, output is fetched at a higher baud rate.
 _LARGE_OUTPUT = 4096
 _FETCH_BAUD = 921600
+# Beyond this, searching the guest's memory for it is quicker than any console.
+_HUGE_OUTPUT = 32768
 # Newlines, which take two bytes each, come no faster than this at the usual baud rate.
 _SLOWEST_BYTES_PER_SECOND = 1500
 _ATTEMPTS = 16
@@ -268,11 +270,26 @@ class Shell:
             return Outcome(status, "")
         # The output may quote an old oops.
         self.guest.health.oops_is_fatal = False
+        size = min(size, len(heading) + (limit or size))
         try:
-            output = self._fetch(min(size, len(heading) + (limit or size)))
+            output = self._read_from_memory(heading, size) or self._fetch(size)
         finally:
             self.guest.health.oops_is_fatal = True
         return Outcome(status, _text(output.removeprefix(heading)))
+
+    def _read_from_memory(self, heading: bytes, size: int) -> bytes | None:
+        """It counts only if the guest confirms the hash, as the search rests on guesses."""
+        if not heading or size <= len(heading) + _HUGE_OUTPUT:
+            return None
+        found = heading + file_in_memory(self.guest.machine, heading, before_reset=False)
+        output = found[:size].ljust(size, b"\0")
+        digest = hashlib.md5(output, usedforsecurity=False).hexdigest()
+        self._send(
+            f"case $({{ head -c {size} $out | md5sum; }} 2>/dev/null) in "
+            f"{digest}*) status=0 ;; *) status=1 ;; esac"
+        )
+        prompt = self._prompt()
+        return output if prompt and not int(prompt[1], 16) else None
 
     def _interrupt(self, heading: bytes) -> str:
         """Get the shell back, and return the start of the command's output."""

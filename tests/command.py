@@ -15,7 +15,9 @@ from rtl8196e_emu.cli import main
 
 # Hundreds of tests run the command, and a fork spares each of them the imports.
 _FORKS = multiprocessing.get_context("forkserver")
-_FORKS.set_forkserver_preload(["rtl8196e_emu.cli.program"])
+_FORKS.set_forkserver_preload(
+    [f"rtl8196e_emu.cli.{name}" for name in ("program", "consoles", "bench")]
+)
 
 
 @dataclass

@@ -93,8 +93,8 @@ def test_the_help_says_that_a_rate_is_for_each_stream(unbuilt):
 def test_no_option_drops_an_earlier_value(capsys):
     single = [
         (name, each.opts[0])
-        for name, command in commands.commands.items()
-        for each in command.params
+        for name in commands.list_commands(None)
+        for each in commands.get_command(None, name).params
         if isinstance(each, click.Option) and not (each.is_flag or "several times" in each.help)
     ]
     assert {("build", "--driver"), ("run", "--gdb"), ("compare", "--threshold")} <= set(single)

@@ -8,9 +8,10 @@ its key, even if a file is saved meanwhile, and all checkouts can share one work
 import hashlib
 import itertools
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from fnmatch import fnmatchcase, translate
 from pathlib import Path
 from stat import S_IFLNK, S_IFREG, S_IMODE, S_IXUSR
 
@@ -54,15 +55,15 @@ class SourceTree:
     @classmethod
     def read(cls, root: Path, inputs: Sequence[str], excluded: Sequence[str] = ()) -> "SourceTree":
         """The files at or below `inputs`, but for those that match a pattern in `excluded`."""
-        paths = (path for name in inputs for path in _walk(root / name, root, excluded, False))
-        return cls({str(path.relative_to(root)): _File.read(path) for path in paths})
+        found = (each for name in inputs for each in _walk(root, name, excluded, False))
+        return cls({relative: _File.read(Path(path)) for relative, path in found})
 
     @classmethod
     def read_users_folder(cls, root: Path, excluded: Sequence[str], max_bytes: int) -> "SourceTree":
         """Links are followed here, as they may lead out of the folder."""
         files: dict[str, _File] = {}
         total = 0
-        paths = _walk(root, root, excluded, True)
+        paths = (Path(path) for _, path in _walk(root, os.curdir, excluded, True))
         for path in paths:
             total += path.stat().st_size
             if total > max_bytes:
@@ -123,16 +124,28 @@ def _make_folder(folder: Path) -> None:
         folder.chmod(0o755)
 
 
-def _walk(path: Path, root: Path, excluded: Sequence[str], follow_links: bool) -> Iterator[Path]:
-    relative = path.relative_to(root)
-    if any(fnmatchcase(relative.name, pattern) for pattern in _DOCUMENTS + _LITTER):
-        return
-    # A pattern that ends in a slash is for folders only.
-    names = [str(relative), *([f"{relative}/"] if path != root and path.is_dir() else [])]
-    if any(fnmatchcase(name, pattern) for name in names for pattern in excluded):
-        return
-    if not path.is_dir() or (path.is_symlink() and not follow_links):
-        yield path
-    elif path == root or not (path / "CMakeCache.txt").exists():  # else a developer's build folder
-        for child in path.iterdir():
-            yield from _walk(child, root, excluded, follow_links)
+def _walk(
+    root: Path, name: str, excluded: Sequence[str], follow_links: bool
+) -> Iterator[tuple[str, str]]:
+    """Each file's path, relative and whole. Every command does this, and pathlib is slow."""
+    is_left_out, is_excluded = _matcher(_DOCUMENTS + _LITTER), _matcher(excluded)
+
+    def visit(relative: str, path: str) -> Iterator[tuple[str, str]]:
+        is_root, is_folder = relative == os.curdir, os.path.isdir(path)  # noqa: PTH112
+        if is_left_out(relative.rpartition("/")[2]) or is_excluded(relative):
+            return
+        # A pattern that ends in a slash is for folders only.
+        if is_folder and not is_root and is_excluded(f"{relative}/"):
+            return
+        if not is_folder or (not follow_links and Path(path).is_symlink()):
+            yield relative, path
+        # The other kind is a developer's build folder.
+        elif is_root or not Path(path, "CMakeCache.txt").exists():
+            for child in os.listdir(path):  # noqa: PTH208
+                yield from visit(child if is_root else f"{relative}/{child}", f"{path}/{child}")
+
+    return visit(name, str(root / name))
+
+
+def _matcher(patterns: Sequence[str]) -> Callable[[str], object]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)").match

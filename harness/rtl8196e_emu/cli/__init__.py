@@ -5,6 +5,7 @@ Importing the commands takes a while, so the signals and the standard streams ar
 """
 
 import contextlib
+import gc
 import os
 import signal
 import sys
@@ -17,7 +18,7 @@ _SIGNAL_STATUS_BASE = 128
 def main(arguments: Sequence[str] | None = None) -> int:
     """Return the exit status."""
     try:
-        with _holding_interrupts():
+        with importing():
             _replace_closed_streams()
             from .program import dispatch
         for number in (signal.SIGTERM, signal.SIGHUP):
@@ -32,15 +33,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 @contextlib.contextmanager
-def _holding_interrupts() -> Iterator[None]:
+def importing() -> Iterator[None]:
     """An import may swallow a KeyboardInterrupt, or turn it into another error.
 
-    run_guest.sh has blocked the signal already, for Python's own start.
+    run_guest.sh has blocked the signal already, for Python's own start. What an import makes
+    stays for good, so the garbage collector need never look at it.
     """
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    gc.disable()
     try:
         yield
     finally:
+        gc.freeze()
+        gc.enable()
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
 
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """The group of all commands, and how their errors become exit statuses."""
 
+import importlib
 from collections.abc import Sequence
 
 import click
@@ -9,24 +10,35 @@ from ..base.errors import EXIT_BAD_INPUT, BuildError, InputError
 from ..base.secrecy import without_secrets
 from ..base.version import __version__
 from ..terminal import Terminal, drop_unwritable_output
-from .ab import ab
-from .bench import bench, profile
-from .bugs import bugs
-from .check import check
-from .compare import compare
-from .consoles import run, shell
+from . import importing
 from .flags import COMMAND_LINE
-from .imem import imem
-from .probes import calibrate, probes
-from .sweep import sweep
-from .tools import build, clean, parameters
-from .validate import validate
 
 PROGRAM = "rtl8196e-emu"
 _OWN_OPTIONS = ("-h", "--help", "--version")
+# Each command's module. Importing them all would take a third of a short run's time.
+_MODULES = {
+    **{name: name for name in ("ab", "bugs", "check", "compare", "imem", "sweep", "validate")},
+    **dict.fromkeys(("bench", "profile"), "bench"),
+    **dict.fromkeys(("build", "clean", "parameters"), "tools"),
+    **dict.fromkeys(("calibrate", "probes"), "probes"),
+    **dict.fromkeys(("run", "shell"), "consoles"),
+}
 
 
-class _BenchByDefault(click.Group):
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(_MODULES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _MODULES:
+            # click then suggests a similar name from those that it holds.
+            self.commands = {name: click.Command(name) for name in _MODULES}
+            return None
+        with importing():
+            module = importlib.import_module(f".{_MODULES[cmd_name]}", __package__)
+        command: click.Command = getattr(module, cmd_name)
+        return command
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         if not args or (args[0].startswith("-") and args[0] not in _OWN_OPTIONS):
             args = ["bench", *args]
@@ -35,25 +47,7 @@ class _BenchByDefault(click.Group):
 
 
 @click.group(
-    cls=_BenchByDefault,
-    commands=[
-        ab,
-        bench,
-        bugs,
-        build,
-        calibrate,
-        check,
-        clean,
-        compare,
-        imem,
-        parameters,
-        probes,
-        profile,
-        run,
-        shell,
-        sweep,
-        validate,
-    ],
+    cls=_Commands,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     epilog="Exit status: 0 passed; 1 a command or threshold failed; 2 bad usage or input; "
     "3 coherency findings; 4 the guest crashed or hung.",

@@ -21,8 +21,8 @@ def until_narrow(dice, change, spread):
     return found
 
 
-# With the larger spread, stopping at the first narrow t interval covers only about 93%.
-@pytest.mark.parametrize("spread", [0.2, 0.8])
+# With the larger spreads, stopping at the first narrow 95% interval covers only about 93%.
+@pytest.mark.parametrize("spread", [0.2, 0.8, pytest.param(1.1, marks=pytest.mark.full)])
 def test_stopping_keeps_the_95_percent(spread):
     found = [until_narrow(random.Random(trial), -1, spread) for trial in range(TRIALS)]
     covered = sum(abs(each.change + 1) <= each.margin for each in found)
@@ -39,6 +39,11 @@ def test_luck_that_both_runs_of_a_pair_share_cancels():
 def test_an_outlier_after_the_first_pairs_widens_the_interval():
     a, b = [100] * 6, [100.1, 99.9] * 3
     assert estimate(a, b, 0.05).margin < WITHIN < estimate([*a, 100], [*b, 96], 0.05).margin
+
+
+def test_an_early_outlier_is_outweighed_by_later_pairs():
+    b = [97, *[100.1, 99.9] * 8]
+    assert estimate([100] * len(b), b, 0.05).margin < WITHIN
 
 
 @pytest.mark.parametrize(

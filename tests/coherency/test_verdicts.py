@@ -3,6 +3,7 @@
 
 import copy
 import json
+import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 from unittest.mock import MagicMock
@@ -39,10 +40,11 @@ def bench(tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(runner, "let_settle", lambda _: None)
 
     def bench(*options, findings=None, errors=None):
-        parameters = {}
+        folder = Path(tempfile.mkdtemp(dir=tmp_path))
 
         def start(_artifacts, board, seed, **_):
-            parameters[seed] = board.parameters
+            # Further runs have processes of their own.
+            (folder / str(seed)).write_text(json.dumps(dict(board.parameters)))
             session = MagicMock(images=SAMPLE["images"], kernel_options=[], totals=Totals())
             session.network_error = None
             session.__enter__.return_value = session
@@ -61,7 +63,7 @@ def bench(tmp_path, capsys, monkeypatch):
             status=status,
             stderr=capsys.readouterr().err,
             result=json.loads(path.read_text()),
-            parameters=parameters,
+            parameters={int(it.name): json.loads(it.read_text()) for it in folder.iterdir()},
         )
 
     return bench

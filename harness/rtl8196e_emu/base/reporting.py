@@ -32,4 +32,21 @@ class Reporter:
         """How the present step is getting on."""
 
 
+class Transcript(Reporter):
+    """Keeps what a run in another process says, so that runs can be reported in their order."""
+
+    def __init__(self) -> None:
+        self._lines: list[tuple[bool, str]] = []
+
+    def show(self, text: str) -> None:
+        self._lines.append((True, text))
+
+    def tell(self, text: str) -> None:
+        self._lines.append((False, text))
+
+    def pass_to(self, reporter: Reporter) -> None:
+        for is_result, text in self._lines:
+            (reporter.show if is_result else reporter.tell)(text)
+
+
 SILENT = Reporter()

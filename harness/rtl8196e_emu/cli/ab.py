@@ -12,7 +12,7 @@ from ..run.result import HostClock
 from ..terminal import Terminal
 from ..tools.ab.campaign import AbCampaign
 from ..tools.ab.report import markdown_report, terminal_report
-from ..tools.ab.request import AbBench, AbOptions, AbRequest
+from ..tools.ab.request import REFUSED, AbBench, AbOptions, AbRequest
 from .flags import COMMAND_LINE, Checked, takes
 
 
@@ -21,7 +21,7 @@ from .flags import COMMAND_LINE, Checked, takes
 @click.argument("second", metavar="B", type=Checked(File()))
 @takes("options", AbOptions)
 @takes("bench", AbBench)
-@takes("boot", Options)
+@takes("boot", Options, hidden=REFUSED)
 def ab(first: Path, second: Path, boot: Options, bench: AbBench, options: AbOptions) -> int:
     """Say whether B is faster than A. Each is a driver folder or a kernel file.
 

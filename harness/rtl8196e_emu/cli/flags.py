@@ -2,7 +2,7 @@
 """Declared options as click's."""
 
 import functools
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -34,9 +34,12 @@ class Checked(click.ParamType):  # type: ignore[type-arg]
 
 
 def takes(
-    argument: str, declaration: type, names: Iterable[str] = ()
+    argument: str, declaration: type, names: Iterable[str] = (), hidden: Container[str] = ()
 ) -> Callable[[_Command], _Command]:
-    """Give a command the declared options, or the named ones, as one argument of that type."""
+    """Give a command the declared options, or the named ones, as one argument of that type.
+
+    Its help leaves out the `hidden` ones, which it takes only to say why it refuses them.
+    """
     keys = {name: f"{argument}_{name.replace('-', '_')}" for name in names or declared(declaration)}
 
     def decorate(command: _Command) -> _Command:
@@ -48,13 +51,15 @@ def takes(
             return command(**values, **{argument: assigned(declaration, settings)})
 
         for name, key in reversed(keys.items()):
-            _flag(name, key, declared(declaration)[name])(with_argument)
+            _flag(name, key, declared(declaration)[name], name in hidden)(with_argument)
         return with_argument
 
     return decorate
 
 
-def _flag(name: str, key: str, described: Option) -> Callable[[_Command], _Command]:
+def _flag(
+    name: str, key: str, described: Option, is_hidden: bool
+) -> Callable[[_Command], _Command]:
     text = described.help + " May be given several times." * described.repeats
     if default := described.default:
         text += f"  [default: {', '.join(default) if isinstance(default, tuple) else default}]"
@@ -65,7 +70,9 @@ def _flag(name: str, key: str, described: Option) -> Callable[[_Command], _Comma
         traits |= {"is_flag": False, "flag_value": str(described.bare_value)}
     elif isinstance(described.type, OneOf):
         traits["shell_complete"] = click.Choice(described.type.choices).shell_complete
-    return click.option(f"--{name}", key, help=text, required=described.is_required, **traits)
+    return click.option(
+        f"--{name}", key, help=text, required=described.is_required, hidden=is_hidden, **traits
+    )
 
 
 def boot_options(command: _Command) -> _Command:

@@ -3,12 +3,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from ..base.declarations import File, Number, OneOf, Scope, option
 from ..measure.bench.steady import SHORTEST_SECONDS
 from ..spec.workloads import DEFAULT_WORKLOADS, WORKLOADS, Traffic, seconds_option
 
 MAX_RUNS = 1000
+_MOST_JOBS = 256
+
+
+def jobs_option() -> Any:
+    text = "How many runs at a time.  [default: one for each core]"
+    return option(text, Number(1, _MOST_JOBS), scope=Scope.COMMAND_LINE)
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class BenchOptions(Traffic):
         default=1,
         scope=Scope.COMMAND_LINE,
     )
+    jobs: int | None = jobs_option()
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,8 @@ from .declaration import Options
 
 def with_instruments(plan: Plan, options: Options) -> Plan:
     has_clients = bool(options.forward or options.tap or options.uart1 is not None)
-    plan = replace(plan, has_clients=has_clients)
+    has_debugger = options.gdb is not None or options.stop_at is not None or options.stop_on_finding
+    plan = replace(plan, has_clients=has_clients, has_debugger=has_debugger)
     return replace(
         plan,
         instruments=tuple(_makers(plan, options)),
@@ -49,7 +50,7 @@ def _makers(plan: Plan, options: Options) -> Iterator[Callable[[], Instrument]]:
         yield LedReport
     if options.vcd:
         yield partial(Waveforms, options.vcd)
-    if options.gdb is not None or options.stop_at is not None or options.stop_on_finding:
+    if plan.has_debugger:
         port = DEFAULT_GDB_PORT if options.gdb is None else options.gdb
         stops = (options.stop_at, options.stop_on_finding)
         yield partial(Debugger, port, plan.coherency, *stops, _driver_sources(plan))

@@ -45,6 +45,7 @@ class Plan:
     # Each makes an instrument for one session.
     instruments: tuple[Callable[[], Instrument], ...] = ()
     has_clients: bool = False
+    has_debugger: bool = False
     # Whether a fault may go without striking, as when a snapshot takes it over.
     excuses_idle_faults: bool = False
     warnings: tuple[str, ...] = ()

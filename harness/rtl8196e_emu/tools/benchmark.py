@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: MIT
 """The work of `bench`, `profile` and each run of a sweep."""
 
+import contextlib
 import dataclasses
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Generator, Mapping, Sequence
 from pathlib import Path
 
 from ..base.errors import InputError, Status
-from ..base.reporting import Reporter
+from ..base.reporting import Reporter, Transcript
 from ..base.seeds import consecutive
 from ..measure.bench.summary import summary_line
 from ..measure.profile.phases import Phases
@@ -24,6 +25,7 @@ from .compare.intervals import intervals_over
 from .compare.stored import unique_labels
 from .reports.profile_tables import repeats_table
 from .reports.text import terminal_report
+from .workers import in_processes
 
 
 class Benchmark:
@@ -87,16 +89,35 @@ class Benchmark:
         for warning in self.warnings:
             reporter.warn(warning)
 
+    def _results_of(
+        self, plans: Sequence[Plan], reporter: Reporter
+    ) -> Generator[Result, None, None]:
+        # Such runs hold ports of the host's, and the user has to hear of them at once.
+        if self.plan.has_clients or self.plan.has_debugger:
+            yield from (carry_out(plan, self._job, reporter) for plan in plans)
+            return
+        jobs = [functools.partial(self._transcribed, plan) for plan in plans]
+        with contextlib.closing(in_processes(jobs, self._options.jobs)) as outcomes:
+            for result, transcript in outcomes:
+                transcript.pass_to(reporter)
+                yield result
+
+    def _transcribed(self, plan: Plan) -> tuple[Result, Transcript]:
+        transcript = Transcript()
+        return carry_out(plan, self._job, transcript), transcript
+
     def _repeat(self, first: Run) -> None:
         """With the following seeds, up to a guest that crashes or hangs."""
         results, runs = [first.result], self._options.repeat
-        for seed in consecutive(first.plan.seed, runs)[1:]:
-            if results[-1].status in (Status.CRASH, Status.TIMEOUT):
-                break
-            first.reporter.tell(f"Run {len(results) + 1} of {runs}, with seed {seed}")
-            plan = first.plan.with_seed(seed).without_outputs()
-            results.append(carry_out(plan, self._job, first.reporter))
-            adopt(first.result, results[-1], f"with --seed {seed}")
+        seeds = consecutive(first.plan.seed, runs)[1:]
+        plans = [first.plan.with_seed(seed).without_outputs() for seed in seeds]
+        with contextlib.closing(self._results_of(plans, first.reporter)) as others:
+            for seed in seeds:
+                if results[-1].status in (Status.CRASH, Status.TIMEOUT):
+                    break
+                first.reporter.tell(f"Run {len(results) + 1} of {runs}, with seed {seed}")
+                results.append(next(others))
+                adopt(first.result, results[-1], f"with --seed {seed}")
         for index, workload in enumerate(first.result.workloads):
             finished = [result for result in results if index < len(result.workloads)]
             if len(finished) > 1:

@@ -10,17 +10,11 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, TypeVar
 
-from ..base.declarations import Number, option
 from ..base.errors import InputError
 from ..base.outputs import holding_signals
 
 _Value = TypeVar("_Value")
 _CONTEXT = multiprocessing.get_context("fork")
-_MOST_JOBS = 256
-
-
-def jobs_option() -> Any:
-    return option("How many runs at a time.  [default: one for each core]", Number(1, _MOST_JOBS))
 
 
 def in_processes(

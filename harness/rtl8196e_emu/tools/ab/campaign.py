@@ -78,7 +78,7 @@ class AbCampaign:
         linked: dict[str, list[Sample]] = {workload: [] for workload in self._workloads}
         self._reporter.tell("Running both sides as they were linked")
         jobs = [functools.partial(as_linked, *run) for run in runs]
-        with contextlib.closing(in_processes(jobs, self._request.options.jobs)) as samples:
+        with contextlib.closing(in_processes(jobs, self._request.bench.jobs)) as samples:
             for (side, workload), sample in zip(runs, samples, strict=True):
                 linked[workload].append(sample)
                 for measured in sample.result.workloads:
@@ -108,7 +108,7 @@ class AbCampaign:
         ]
         taken: list[Sample] = []
         decided: list[AbResult] = []
-        with contextlib.closing(in_processes(jobs, self._request.options.jobs)) as samples:
+        with contextlib.closing(in_processes(jobs, self._request.bench.jobs)) as samples:
             for (side, _, seed), sample in zip(runs, samples, strict=True):
                 self._adopt(result, sample, f"{side.name}, in the layouts of seed {seed}")
                 if result.error:

@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: MIT
 """From pairs of runs to a change, its interval and a verdict.
 
-Stopping when an ordinary interval happens to be narrow would make it too sure of itself. Stein's
-rule (1945) does not: it takes the spread from a fixed number of first pairs, however many follow.
+Stopping when an interval happens to be narrow makes it too sure of itself. So each is drawn for
+half the risk. In simulations, that keeps the whole risk at every spread.
 """
 
 import math
@@ -15,6 +15,7 @@ from ...measure.records.workload import BUSY_CYCLES
 from ..compare.intervals import student_t
 
 FIRST_PAIRS = 6
+_SHARE_OF_RISK = 0.5
 
 Figures = Mapping[str, float]
 
@@ -37,13 +38,10 @@ class Estimate:
 
 
 def estimate(a: Sequence[float], b: Sequence[float], risk: float) -> Estimate:
-    """It takes two pairs or more. Later pairs can only raise the spread of the first ones."""
+    """It takes two pairs or more."""
     scale = 100 / statistics.fmean(a)
     changes = [scale * (after - before) for before, after in zip(a, b, strict=True)]
-    spread = max(
-        student_t(len(some) - 1, risk) * statistics.stdev(some)
-        for some in (changes[:FIRST_PAIRS], changes)
-    )
+    spread = student_t(len(changes) - 1, _SHARE_OF_RISK * risk) * statistics.stdev(changes)
     return Estimate(statistics.fmean(changes), spread / math.sqrt(len(changes)))
 
 

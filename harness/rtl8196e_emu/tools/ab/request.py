@@ -24,11 +24,19 @@ from ...options.planning import plan_of
 from ...options.words import settings_of_words
 from ...run.plan import Plan
 from ...spec.workloads import WORKLOADS, seconds_option
-from ..workers import jobs_option
 
 _USUAL_WITHIN = 0.5
 # The runs are paired, so these cannot differ.
-_FOR_BOTH = ("workload", "seconds", "seed", "repeat", "json")
+_FOR_BOTH = ("workload", "seconds", "seed", "repeat", "jobs", "json")
+REFUSED = {
+    **dict.fromkeys(("driver", "kernel"), ": A and B name the drivers or kernels"),
+    **{
+        name: " belongs to a single run, and `ab` makes many; use `bench`"
+        for name, described in declared(Options).items()
+        if name in ("resume", "leds", "watch")
+        or (described.scope < Scope.SWEEPS and name != "json")
+    },
+}
 
 
 @dataclass(frozen=True)
@@ -56,7 +64,6 @@ class AbOptions:
         "Fail if B is slower by more than this.", Number(0.0), metavar="PERCENT"
     )
     markdown: Path | None = option("Write it as Markdown; - is standard output.", OutputFile())
-    jobs: int | None = jobs_option()
 
 
 @dataclass(frozen=True)
@@ -127,10 +134,6 @@ def _with_words(common: _SideOptions, words: str) -> _SideOptions:
 
 
 def _refuse_unsuitable(options: _SideOptions) -> None:
-    for name, described in declared(Options).items():
-        if not any(each is not False for each in values_of_option(options, name)):
-            continue
-        if name in ("driver", "kernel"):
-            raise InputError(f"--{name}: A and B name the drivers or kernels")
-        if described.scope < Scope.SWEEPS or name in ("resume", "leds", "watch"):
-            raise InputError(f"--{name} belongs to a single run, and `ab` makes many; use `bench`")
+    for name, why in REFUSED.items():
+        if any(each is not False for each in values_of_option(options, name)):
+            raise InputError(f"--{name}{why}")

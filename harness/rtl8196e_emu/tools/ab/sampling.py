@@ -103,9 +103,6 @@ class _Relinking(_SteadyPart):
         self._draw()
 
     def _draw(self) -> None:
-        # Without caches, no layout is better than another.
-        if self._session.settings.timing == "ideal":
-            return
         parameters, machine = self._session.parameters, self._session.testbed.board.machine
         code_way, data_way = way_bytes(parameters, "icache"), way_bytes(parameters, "dcache")
         seed = f"{self._seed} {len(self.counts)}"

@@ -17,6 +17,7 @@ from ...base.declarations import (
 from ...base.errors import InputError
 from ...base.secrecy import without_secrets
 from ...base.text import as_text
+from ...options.bench import jobs_option
 from ...options.declaration import Options
 from ...options.instruments import with_instruments
 from ...options.planning import plan_of
@@ -26,7 +27,6 @@ from ...run.run import CONSOLE_LOG, PCAP
 from ...run.snapshot.file import Snapshot
 from ...spec.adversary import adversarial_parameters
 from ...spec.config import combined
-from ..workers import jobs_option
 from .catalogue import SCENARIOS
 from .scenario import Scenario
 from .trial import PATIENCE, ScenarioTrial

@@ -102,6 +102,7 @@ publish() {
     rm -rf "$out/rootfs"
     mv "$out/rootfs.new" "$out/rootfs"
     mv "$out/rootfs.squashfs.new" "$out/rootfs.squashfs"
+    install -D "${option[work]}/iperf2/peer/iperf" "$out/peer/iperf"
     cp "${option[work]}/stress/stress" "$out/stress"
 }
 

@@ -19,3 +19,10 @@ rlx-gcc -fsyntax-only -Werror=format -Wno-format-extra-args -D_GNU_SOURCE -DHAVE
 make -C compat
 make -C src LIBS="$PWD/new.o"
 install -D src/iperf ../install/usr/bin/iperf
+
+# The peer's own copy, so that what only speeds up the emulator moves none of the board's code.
+patch --batch --forward --strip=1 --input "$RECIPE/tcp-rx-lowat.patch"
+make -C src clean
+make -C src LIBS="$PWD/new.o"
+install -D src/iperf ../peer/iperf
+mips-linux-gnu-strip --remove-section={.comment,.pdr,.mdebug.abi32} ../peer/iperf

@@ -79,6 +79,11 @@ class Courier:
                 raise CommandError(f"the board failed to {purpose} with nc or wget: {problem}")
             _run(self._board, f"chmod 755 {target}", purpose)
 
+    def replace_on_peer(self, name: str) -> None:
+        """Put the peer's own build of a program first in its PATH."""
+        if self._peer.run(f"[ -x {self._peer.scratch}/.bin/{name} ]").exit:
+            self.bring_own_program(self._peer, self.bundled_root.with_name("peer") / name)
+
     def bring_own_program(self, shell: Shell, program: Path, *, is_typed: bool = False) -> None:
         """From the host, since a peer out of an old snapshot lacks it too."""
         name, data = program.name, read_input(program, MIB)

@@ -39,6 +39,11 @@ class Iperf(abc.ABC):
         self.workload = workload
         self.options = options
 
+    @property
+    def peer_reads_in_batches(self) -> bool:
+        """That takes the peer's own build of the program."""
+        return False
+
     @abc.abstractmethod
     def servers(self) -> dict[str, str]: ...
 
@@ -99,14 +104,15 @@ class Iperf2(Iperf):
             if (self.options.length or 0) > DEFAULT_DATAGRAM:
                 command += f" -l {self.options.length}"
         commands = {direction.receiver: command for direction in self.workload.directions}
-        if "peer" in commands and self._is_bulk_tcp:
+        if self.peer_reads_in_batches:
             commands["peer"] += f" {self._IN_BATCHES}"
         return commands
 
     @property
-    def _is_bulk_tcp(self) -> bool:
-        """Otherwise the sender may wait for the acknowledgement that only a read brings."""
-        return not self.workload.is_udp and self.options.rate is None and not self.options.length
+    def peer_reads_in_batches(self) -> bool:
+        # Any other sender may wait for the acknowledgement that only a read brings.
+        is_bulk = self.options.rate is None and self.options.length is None
+        return is_bulk and not self.workload.is_udp and Direction.TX in self.workload.directions
 
     def clients(self) -> dict[str, str]:
         return {

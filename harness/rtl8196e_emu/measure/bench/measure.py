@@ -42,6 +42,8 @@ def measure(
 
     if not board.is_bundled:
         courier.bring_program(iperf.program)
+    if iperf.peer_reads_in_batches:
+        courier.replace_on_peer(iperf.program)
 
     before = read_counters(board, peer)
     _start_servers(iperf, shells)

@@ -150,6 +150,12 @@ const char* rtl_trace_describe(uint32_t stack);
 
 void rtl_profile_run(uint32_t stack, uint32_t pc, uint32_t instructions, int times);
 void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles);
+/* Returns a stack for the handler, below the one that trapped. */
+uint32_t rtl_profile_alignment_trap(uint32_t stack, uint32_t pc);
+/* Before user code runs from a page that is newly mapped. `bytes` is NULL outside DRAM. */
+void rtl_profile_user_page(uint32_t space, uint32_t address, uint32_t frame, const void* bytes);
+/* Before the fault of such a fetch, whose cycle belongs to no page. */
+void rtl_profile_failed_user_fetch(uint32_t stack, uint32_t pc);
 /* JSON of all that was counted since the last call. The first call starts the counting. */
 const char* rtl_profile_take(void);
 /* Answers evictions, start-fetch-log, stop-fetch-log and replay, in JSON. */

@@ -18,6 +18,7 @@ using rtl8196e::trace::CallTracker;
 using rtl8196e::trace::CallTree;
 using rtl8196e::trace::Context;
 using rtl8196e::trace::Profile;
+using rtl8196e::trace::UserPages;
 
 static_assert(RTL_CONTEXT_INTERRUPT == static_cast<int>(Context::kInterrupt) &&
               RTL_CONTEXT_SYSCALL == static_cast<int>(Context::kSyscall) &&
@@ -25,10 +26,11 @@ static_assert(RTL_CONTEXT_INTERRUPT == static_cast<int>(Context::kInterrupt) &&
               RTL_CONTEXT_TLB_REFILL == static_cast<int>(Context::kTlbRefill));
 
 // The memory system's causes come first.
-enum : uint8_t { kMultiplyDivide = rtl8196e::kCauseNames.size(), kIdle, kWriteBack };
+enum : uint8_t { kMultiplyDivide = rtl8196e::kCauseNames.size(), kIdle, kWriteBack, kDiscard };
 
 // Never destroyed: the process may exit while its CPU thread is inside a call.
 CallTracker* calls;
+UserPages* user_pages;
 
 class StallCounter : public rtl8196e::StallObserver {
     void stalled(const RtlOrigin& origin, rtl8196e::Cause cause, uint64_t cycles) override {
@@ -45,12 +47,16 @@ class StallCounter : public rtl8196e::StallObserver {
     void line_written_back(const RtlOrigin& origin) override {
         profile->wait(origin.stack, origin.pc, kWriteBack, 0);
     }
+
+    void discarded(const RtlOrigin& origin) override {
+        profile->wait(origin.stack, origin.pc, kDiscard, 0);
+    }
 };
 
 void start_profile() {
     std::vector<const char*> causes(rtl8196e::kCauseNames.begin(), rtl8196e::kCauseNames.end());
-    causes.insert(causes.end(), {"multiply_divide", "idle", "write_back"});
-    profile = new Profile(causes);
+    causes.insert(causes.end(), {"multiply_divide", "idle", "write_back", "discard"});
+    profile = new Profile(causes, *user_pages);
     static StallCounter counter;
     rtl8196e::bridge::memory().observe_stalls(&counter);
 }
@@ -80,6 +86,7 @@ void transfer(rtl8196e::Archive& archive) {
 
 void rtl_trace_create() {
     calls = new CallTracker;
+    user_pages = new UserPages;
     if (auto* checker = rtl8196e::bridge::memory().checker()) {
         checker->log().follow_calls({[](uint32_t stack) {
             const CallTree::Node& node =
@@ -139,6 +146,26 @@ void rtl_profile_wait(const RtlOrigin* origin, bool idle, uint64_t cycles) {
     if (profile != nullptr) {
         profile->wait(origin->stack, origin->pc, idle ? kIdle : kMultiplyDivide, cycles,
                       idle ? 0 : 1);
+    }
+}
+
+uint32_t rtl_profile_alignment_trap(uint32_t stack, uint32_t pc) {
+    return entered(calls->trap(stack, pc));
+}
+
+void rtl_profile_user_page(uint32_t space, uint32_t address, uint32_t frame, const void* bytes) {
+    const std::string_view code(static_cast<const char*>(bytes),
+                                bytes != nullptr ? UserPages::kPageBytes : 0);
+    if (profile != nullptr && user_pages->would_replace(address, frame, code)) {
+        profile->file();
+        user_pages->forget_other_spaces(space);
+    }
+    user_pages->map(space, address, frame, code);
+}
+
+void rtl_profile_failed_user_fetch(uint32_t stack, uint32_t pc) {
+    if (profile != nullptr) {
+        profile->fail_fetch(stack, pc);
     }
 }
 

@@ -1,5 +1,6 @@
 # SPDX-License-Identifier: MIT
-add_library(trace OBJECT src/call_tree.cpp src/call_tracker.cpp src/profile.cpp src/state.cpp)
+add_library(trace OBJECT src/call_tree.cpp src/call_tracker.cpp src/profile.cpp src/state.cpp
+                         src/user_pages.cpp)
 target_include_directories(trace PUBLIC include)
 target_link_libraries(trace PUBLIC archive nlohmann_json::nlohmann_json)
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """What a machine answers (docs/control-protocol.md). Fields that nothing reads are left out."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -262,10 +263,19 @@ class StackNodes(Struct):
     nodes: list[tuple[int | None, int | None, int | None, str]]
 
 
+class CodePage(Struct):
+    address: int
+    frame: int
+    data: Hex
+    runs: list[int]
+    waits: list[int]
+
+
 class ProfileCounts(Struct):
     nodes: list[tuple[int, int | None, int | None, int | None, str, int]]
     runs: list[tuple[int, int, int, int]]
     waits: list[tuple[int, int, str, int, int]]
+    pages: Sequence[CodePage] = ()
 
 
 class EvictionCounts(Struct):

@@ -220,6 +220,9 @@ void DataCache::operate(RtlOrigin& origin, DataLine& line, unsigned operation, C
         write_back(origin, line, cause);
     }
     if ((operation & RTL_INVALIDATE) != 0) {
+        if (cause == Cause::kCacheOperation) {
+            stalls_.note_discard(origin);
+        }
         memos_.drop(line.address);
         line.clean();
         CacheArray<DataLine>::drop(line);

@@ -144,12 +144,14 @@ void MemorySystem::control(RtlOrigin& origin, uint32_t bits) {
     }
     if ((bits & RTL_CCTL_ICACHE_INVALIDATE) != 0) {
         icache_.invalidate();
+        stalls_.note_discard(origin);
         if (checker_) {
             checker_->icache_invalidated(origin);
         }
     }
     if ((bits & RTL_CCTL_IMEM_FILL) != 0) {
         fill_imem(origin);
+        stalls_.note_discard(origin);
     }
     if ((bits & RTL_CCTL_IMEM_OFF) != 0) {
         switch_imem(false);

@@ -24,9 +24,10 @@ Stack CallTree::add(Stack parent, uint32_t site, uint32_t target) {
         return parent;
     }
     const auto stack = static_cast<Stack>(nodes_.size());
-    nodes_.push_back({parent, site, target, 0,
-                      target == kRefillTarget ? Context::kTlbRefill : above.context,
-                      static_cast<uint8_t>(above.depth + 1)});
+    const Context context = target == kRefillTarget ? Context::kTlbRefill
+                            : target == kTrapTarget ? Context::kException
+                                                    : above.context;
+    nodes_.push_back({parent, site, target, 0, context, static_cast<uint8_t>(above.depth + 1)});
     children_[{site, target, parent + 1}] = stack;
     return stack;
 }
@@ -38,7 +39,7 @@ nlohmann::json CallTree::describe(Stack stack) const {
     if (stack >= kRoots) {
         row[0] = node.parent;
         row[1] = node.site;
-        if (node.target != kRefillTarget) {
+        if (node.target != kRefillTarget && node.target != kTrapTarget) {
             row[2] = node.target;
         }
     }

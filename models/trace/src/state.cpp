@@ -51,30 +51,61 @@ void CallTracker::transfer(Archive& archive) {
     transfer_calls(archive.member("parked"), calls);
 }
 
+void UserPages::transfer(Archive& archive) {
+    archive.list("pages", pages_, kEnd / kPageBytes, [](Archive& one, Page& page) {
+        one("address", page.address);
+        one("frame", page.frame);
+        if (one.has("bytes", !page.bytes.empty())) {
+            page.bytes.resize(kPageBytes);
+            one.bytes("bytes", reinterpret_cast<uint8_t*>(page.bytes.data()), kPageBytes);
+        }
+    });
+    if (archive.is_restoring()) {
+        mapped_.clear();
+        numbers_.clear();
+        for (uint32_t number = 0; number < pages_.size(); ++number) {
+            numbers_.insert({{pages_[number].address, pages_[number].frame}, number});
+        }
+    }
+}
+
 void Profile::transfer(Archive& archive, const CallTree& tree) {
+    file();
+    const bool has_places = archive.has("pages", true);
+    if (has_places) {
+        pages_.transfer(archive);
+    }
+    const auto transfer_place = [&](Archive& one, uint32_t& place) {
+        one("pc", place);
+        if (place < UserPages::kEnd) {
+            place = has_places ? place : pages_.place_without_page(place);
+            one.require(pages_.knows(place), "names no page");
+        }
+    };
     std::vector<std::pair<Key, uint64_t>> runs;
-    runs_.drain([&](const Key& key, const Counts& run) { runs.emplace_back(key, run.events); });
+    filed_runs_.drain(
+        [&](const Key& key, const Counts& run) { runs.emplace_back(key, run.events); });
     archive.list("runs", runs, SIZE_MAX, [&](Archive& one, auto& row) {
         auto& [key, times] = row;
         one("stack", key.first);
-        one("pc", key.second);
+        transfer_place(one, key.second);
         one("instructions", key.third);
         one("times", times);
         one.require(key.first < tree.size() && key.third != 0, "holds an impossible run");
-        runs_.add(key, {times, 0});
+        filed_runs_.add(key, {times, 0});
     });
     std::vector<std::pair<Key, Counts>> waits;
-    waits_.drain([&](const Key& key, const Counts& wait) { waits.emplace_back(key, wait); });
+    filed_waits_.drain([&](const Key& key, const Counts& wait) { waits.emplace_back(key, wait); });
     archive.list("waits", waits, SIZE_MAX, [&](Archive& one, auto& row) {
         auto& [key, wait] = row;
         uint32_t cause = key.third - 1;
         one("stack", key.first);
-        one("pc", key.second);
+        transfer_place(one, key.second);
         one.choice("cause", cause, causes_);
         one("cycles", wait.cycles);
         one("events", wait.events);
         one.require(key.first < tree.size(), "names no stack");
-        waits_.add({key.first, key.second, cause + 1}, wait);
+        filed_waits_.add({key.first, key.second, cause + 1}, wait);
     });
     archive.list("calls", calls_, CallTree::kMaxNodes);
 }

@@ -69,7 +69,8 @@ TEST(ProfileTest, ReportsCountsWithTheirAncestorsOnce) {
     const Stack outer = tree.call(kRoot, 0x100, 0x200);
     const Stack inner = tree.call(outer, 0x210, 0x300);
     tree.call(outer, 0x220, 0x400);
-    Profile profile({"miss"});
+    UserPages pages;
+    Profile profile({"miss"}, pages);
     profile.enter(inner);
     profile.run(inner, 0x300, 5, 1);
     profile.run(inner, 0x300, 5, 1);
@@ -78,8 +79,29 @@ TEST(ProfileTest, ReportsCountsWithTheirAncestorsOnce) {
     EXPECT_EQ(profile.take(tree), nlohmann::json::parse(R"({
         "nodes": [[0, null, null, null, "thread", 0], [4, 0, 256, 512, "thread", 0],
                   [5, 4, 528, 768, "thread", 1]],
-        "runs": [[5, 768, 5, 2]], "waits": [[5, 772, "miss", 70, 1]]})"));
+        "runs": [[5, 768, 5, 2]], "waits": [[5, 772, "miss", 70, 1]],
+        "pages": [{"address": 0, "frame": 0, "data": "", "runs": [0], "waits": [0]}]})"));
     EXPECT_TRUE(profile.take(tree)["nodes"].empty());
+}
+
+TEST(Profile, TwoPagesAtOneAddressKeepTheirOwnCounts) {
+    UserPages pages;
+    Profile profile({}, pages);
+    pages.map(1, 0x1000, 0x5000, "a");
+    profile.run(0, 0x1004, 1, 3);
+    profile.fail_fetch(0, 0x1004);
+    EXPECT_FALSE(pages.would_replace(0x1000, 0x5000, "a"));
+    EXPECT_TRUE(pages.would_replace(0x1000, 0x5000, "b"));
+    profile.file();
+    pages.map(2, 0x1000, 0x5000, "b");
+    profile.run(0, 0x1004, 1, 7);
+
+    const auto counts = profile.take(CallTree());
+    std::map<std::string, int> times;
+    for (const auto& page : counts["pages"]) {
+        times[page["data"]] = counts["runs"][page["runs"][0].get<size_t>()][3];
+    }
+    EXPECT_EQ(times, (std::map<std::string, int>{{"", 1}, {"61", 2}, {"62", 7}}));
 }
 
 TEST(SiteCounts, NoEventIsLostToAFullBacklogOrASharedSlot) {

@@ -27,6 +27,8 @@ class StallObserver {
     virtual void code_line_filled(const RtlOrigin& origin, uint32_t line, uint32_t evicted,
                                   uint64_t cycles) = 0;
     virtual void line_written_back(const RtlOrigin& origin) = 0;
+    /// A cache operation has dropped a data line, or all that the I-cache or I-MEM held.
+    virtual void discarded(const RtlOrigin& origin) = 0;
 };
 
 /// Every cycle that the CPU waits for memory, by cause.
@@ -40,6 +42,12 @@ struct Stalls {
             observer->stalled(origin, cause, until_cycle - origin.cycle);
         }
         count(origin, cause, until_cycle);
+    }
+
+    void note_discard(const RtlOrigin& origin) const {
+        if (observer != nullptr) {
+            observer->discarded(origin);
+        }
     }
 
     /// As wait(), but the caller tells the observer.

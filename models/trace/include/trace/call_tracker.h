@@ -36,6 +36,9 @@ class CallTracker {
         return context == Context::kTlbRefill ? tree_.refill(stack, epc) : CallTree::root(context);
     }
 
+    /// After exception(), this hangs the handler below the code that trapped.
+    Stack trap(Stack stack, uint32_t pc) { return tree_.trap(stack, pc); }
+
     /// A handler may resume elsewhere than at the EPC, so the stack pointer alone decides.
     Stack exception_return(uint32_t sp) { return return_to(kAnyTarget, sp); }
 

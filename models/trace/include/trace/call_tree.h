@@ -53,6 +53,7 @@ class CallTree {
     }
 
     Stack refill(Stack parent, uint32_t pc) { return call(parent, pc, kRefillTarget); }
+    Stack trap(Stack parent, uint32_t pc) { return call(parent, pc, kTrapTarget); }
 
     [[nodiscard]] size_t size() const { return nodes_.size(); }
     [[nodiscard]] const Node& node(Stack stack) const { return nodes_[stack]; }
@@ -62,6 +63,7 @@ class CallTree {
 
   private:
     static constexpr uint32_t kRefillTarget = UINT32_MAX;
+    static constexpr uint32_t kTrapTarget = UINT32_MAX - 1;
 
     Stack look_up(Stack parent, uint32_t site, uint32_t target);
     Stack add(Stack parent, uint32_t site, uint32_t target);

@@ -7,6 +7,7 @@
 
 #include "trace/call_tree.h"
 #include "trace/site_counts.h"
+#include "trace/user_pages.h"
 
 namespace rtl8196e::trace {
 
@@ -14,7 +15,8 @@ namespace rtl8196e::trace {
 class Profile {
   public:
     /// `causes` names the numbers that wait() is given.
-    explicit Profile(std::vector<const char*> causes) : causes_(std::move(causes)) {}
+    Profile(std::vector<const char*> causes, UserPages& pages)
+        : causes_(std::move(causes)), pages_(pages) {}
 
     void run(Stack stack, uint32_t pc, uint32_t instructions, int times) {
         runs_.add({stack, pc, instructions}, {static_cast<uint64_t>(times), 0});
@@ -42,6 +44,11 @@ class Profile {
         ++calls_[stack];
     }
 
+    /// Puts user code's counts so far down to the pages that have their addresses now.
+    void file();
+    /// The run of one instruction that is counted next at `pc` is a fetch that found no page.
+    void fail_fetch(Stack stack, uint32_t pc);
+
     /// Returns the counts, and starts again from nothing.
     nlohmann::json take(const CallTree& tree);
     void transfer(Archive& archive, const CallTree& tree);
@@ -56,6 +63,10 @@ class Profile {
     SiteCounts<6, 8> runs_;
     SiteCounts<2, 4> waits_;
     std::vector<uint64_t> calls_;
+    UserPages& pages_;
+    /// User code is here by its place.
+    Tally<Counts> filed_runs_;
+    Tally<Counts> filed_waits_;
 };
 
 }  // namespace rtl8196e::trace

@@ -99,8 +99,13 @@ void rlx_raise_fault(CPURlxState *env, uint64_t site, RlxFault fault,
     stop_at(env, site, true);
     env->bad_vaddr = address;
     if (fault == RLX_FAULT_ADDRESS) {
+        uint32_t trapped = env->stack;
+
         enter_exception(env, store ? RLX_EXC_ADDRESS_STORE
                                    : RLX_EXC_ADDRESS_LOAD);
+        if (env_archcpu(env)->profile) {
+            env->stack = rtl_profile_alignment_trap(trapped, site_pc(site));
+        }
         cpu_loop_exit_noexc(env_cpu(env));
     }
 

@@ -54,6 +54,18 @@ uint32_t rlx_peek_uncached_code(RlxCPU *cpu, uint32_t address)
            ? cpu->board->peek_flash(cpu->board_opaque, address) : 0;
 }
 
+static void profile_user_page(RlxCPU *cpu, uint32_t address,
+                              const RlxMapping *mapping)
+{
+    uint32_t frame = mapping->address & TARGET_PAGE_MASK;
+    const uint8_t *dram = memory_region_get_ram_ptr(cpu->dram);
+
+    rtl_profile_user_page(cpu->env.entry_hi & ENTRY_HI_ASID,
+                          address & TARGET_PAGE_MASK, frame,
+                          frame < memory_region_size(cpu->dram)
+                          ? dram + frame : NULL);
+}
+
 /* Fetches come here between blocks. Data bypasses QEMU's TLB. */
 bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
                       MMUAccessType access_type, int mmu_idx, bool probe,
@@ -62,10 +74,14 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
     CPURlxState *env = cpu_env(cs);
     RlxMapping mapping;
     RlxFault fault = rlx_map(env, address, false, &mapping);
+    bool is_profiled_user = RLX_CPU(cs)->profile && address < KSEG0;
 
     if (fault) {
         if (probe) {
             return false;
+        }
+        if (is_profiled_user) {
+            rtl_profile_failed_user_fetch(env->stack, address);
         }
         rlx_raise_fault(env, make_site(address, 0, env->position),
                         address % 4 == 2 ? RLX_FAULT_ADDRESS : fault,
@@ -74,6 +90,9 @@ bool rlx_cpu_tlb_fill(CPUState *cs, vaddr address, int size,
     if (mmu_idx == MMU_PLUGIN_IDX) {
         rlx_fill_plugin_page(env, address, &mapping);
         return true;
+    }
+    if (is_profiled_user) {
+        profile_user_page(RLX_CPU(cs), address, &mapping);
     }
     if (is_mapped(address)) {
         rlx_note_code_page(env, address);

@@ -104,6 +104,8 @@ publish() {
     mv "$out/rootfs.squashfs.new" "$out/rootfs.squashfs"
     install -D "${option[work]}/iperf2/peer/iperf" "$out/peer/iperf"
     cp "${option[work]}/stress/stress" "$out/stress"
+    rm -rf "$out/programs"
+    cp -r "$built/programs" "$out/programs"
 }
 
 parse_options "$@"

@@ -208,7 +208,7 @@ class Checkout:
         for name, folder, products in (
             ("qemu", "qemu-rtl8196e", "qemu-system-rlx"),
             ("kernel", "guest/kernel", "vmlinux System.map"),
-            ("userland", "guest/userland", "rootfs.squashfs rootfs peer stress"),
+            ("userland", "guest/userland", "rootfs.squashfs rootfs peer stress programs"),
         ):
             script = MOCK_COMPONENT.format(name=name, products=products, control=control)
             self.write(f"{folder}/build.sh", script).chmod(0o755)

@@ -9,6 +9,10 @@ readonly PARTITION_BYTES=$((2 * 1024 * 1024))
 mkdir -p tree/{dev,mnt,proc,root,sys,tmp,userdata,var}
 cp -r "$RECIPE/skeleton/." "$WORK"/{busybox,iperf2,iperf3,ethtool}/install/. tree
 rlx-gcc -O2 -Wall -Wextra -Werror -o tree/usr/bin/linkcheck "$RECIPE/linkcheck.c"
+# Profiles name user code from these copies.
+mkdir programs
+cp tree/usr/bin/{iperf,iperf3,linkcheck} tree/usr/sbin/ethtool programs
+cp "$WORK/busybox/source/busybox_unstripped" programs/busybox
 mips-linux-gnu-strip --remove-section={.comment,.pdr,.mdebug.abi32} \
     tree/bin/busybox tree/usr/bin/{iperf,iperf3,linkcheck} tree/usr/sbin/ethtool
 ln -s ../proc/mounts tree/etc/mtab

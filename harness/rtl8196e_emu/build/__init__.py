@@ -38,6 +38,11 @@ class Artifacts:
         """The guest's program for the scenarios of `check`."""
         return self.rootfs.with_name("stress")
 
+    @property
+    def programs(self) -> Path:
+        """The folder of the root file system's programs, before they were stripped."""
+        return self.rootfs.with_name("programs")
+
 
 def project_root() -> Path:
     """The folder that holds models/, guest/ and the other sources: a wheel's, or the checkout."""

@@ -36,5 +36,5 @@ USERLAND = Component(
     inputs=("CMakeLists.txt", "guest"),
     excluded=("guest/kernel",),
     compiler="mips-linux-gnu-gcc",
-    products=("rootfs.squashfs", "rootfs", "peer", "stress"),
+    products=("rootfs.squashfs", "rootfs", "peer", "stress", "programs"),
 )

@@ -152,3 +152,14 @@ def test_the_peer_takes_a_whole_flash_image(emulator, tmp_path):
     image.write_bytes(random.Random(2).randbytes(20 * MIB))
     ended = emulator("run", "--peer-add", f"{image}:/tmp/", "--peer-exec", "md5sum </tmp/image")
     assert outputs(ended.passed())[0].split()[0] == hashlib.md5(image.read_bytes()).hexdigest()
+
+
+@pytest.mark.full
+def test_a_profile_of_the_boot_keeps_the_loader_apart(emulator, small_loader, tmp_path):
+    ended = emulator("profile", "--boot", "--bootloader", small_loader, "--out", tmp_path).passed()
+    loader, boot = ended.result["workloads"]
+    assert (loader["name"], boot["name"]) == ("loader", "boot")
+    assert all(each["name"].startswith(("0x", "[")) for each in loader["profile"]["functions"])
+    names = {each["name"] for each in boot["profile"]["functions"]}
+    assert "kernel_init" in names
+    assert not any(name.startswith(("0x9fc", "0xbfc")) for name in names)

@@ -416,3 +416,17 @@ def test_a_profile_keeps_every_field_of_version_1(profiled):
             assert value[0].keys() <= new["profile"][key][0].keys()
         elif isinstance(value, dict):
             assert value.keys() <= new["profile"][key].keys()
+
+
+def test_user_code_counts_as_one_where_only_one_side_knows_the_programs(compare):
+    def with_user_code(*names):
+        document = result(70)
+        functions = document["workloads"][0]["profile"]["functions"]
+        functions += [functions[0] | {"name": name, "cycles_per_frame": 100.0} for name in names]
+        return document
+
+    old = with_user_code("user:0x00400100", "user:0x00400200")
+    _, lines, _ = compare(old, with_user_code("user:iperf/main", "user:iperf/write", "user:a/b"))
+    [moved] = (line for line in lines if line.startswith("user:"))
+    assert moved.startswith("user:[all] ")
+    assert " +100.0 " in moved

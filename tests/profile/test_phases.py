@@ -14,9 +14,9 @@ from rtl8196e_emu.emulator.replies import ProfileCounts
 from rtl8196e_emu.images.symbols import Symbol, Symbols
 from rtl8196e_emu.measure.profile.account import Account
 from rtl8196e_emu.measure.profile.code_map import CodeMap
-from rtl8196e_emu.measure.profile.figures import apportion
 from rtl8196e_emu.measure.profile.phases import Phases
 from rtl8196e_emu.measure.profile.raw import RawProfile
+from rtl8196e_emu.measure.profile.rounding import apportion
 
 SAMPLE = Path(__file__).parent / "samples/phases-v1.toml"
 POLL, XMIT, FLUSH = "rtl8196e_poll", "rtl8196e_start_xmit", "rlx_dma_cache_wback_inv"

@@ -216,11 +216,12 @@ def test_a_boot_that_lost_its_power_starts_again(emulator, tmp_path):
     ("seconds_before_the_end", "words"),
     [
         (0.4, ("profile", "--workload", "tcp-tx", "--seconds", 0.6)),
+        (0.2, ("profile", "--exec", "iperf3 -v | md5sum - /bin/busybox; sleep 0.3")),
         (0.4, ("bench", "--workload", "udp-rx", "--seconds", 0.6, "--adversarial")),
         (1.0, ("run", "--exec", "echo during the boot")),
         (1.0, ("run", "--exec", "sleep 1", "--exec", "uname", "--fault", "power-cut,after=0.5s")),
     ],
-    ids=["profile", "adversarial", "boot", "reboot"],
+    ids=["profile", "profile-exec", "adversarial", "boot", "reboot"],
 )
 def test_any_work_goes_on_as_if_unbroken(emulator, tmp_path, seconds_before_the_end, words):
     words += ("--out", tmp_path / "report") * (words[0] == "profile")

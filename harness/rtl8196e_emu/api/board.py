@@ -163,7 +163,9 @@ class Board(Host):
         phase_files = tuple(map(Path, named))
         if out:
             check_folder(Path(out), [workload], (*self._run.plan.inputs, *phase_files), {})
-        profiler = Profiler(self._session, Phases(phase_files), with_excerpt=bool(out))
+        profiler = Profiler(
+            self._session, Phases(phase_files), with_excerpt=bool(out), inputs=self._run.plan.inputs
+        )
         with self._run.within(None):
             profiled = profiler.measure(workload, assigned(Traffic, iperf_options.items()))
         if out:

@@ -2,6 +2,7 @@
 """Sizes in bytes, and guest time in nanoseconds."""
 
 MIB = 1 << 20
+PAGE_BYTES = 4096
 
 MILLISECOND = 1_000_000
 SECOND = 1000 * MILLISECOND

@@ -8,8 +8,9 @@ import click
 
 from ..base.declarations import File, option
 from ..base.text import one_line
+from ..images.user_programs import UserProgram
 from ..measure.profile.phases import Phases
-from ..options.bench import BenchOptions, ProfileOptions
+from ..options.bench import BenchOptions, ProfileAnythingOptions
 from ..run.plan import Plan
 from ..terminal import Terminal
 from ..tools.benchmark import Benchmark
@@ -18,7 +19,7 @@ from .flags import boot_options, takes
 
 
 @dataclass(frozen=True)
-class _Reported(ProfileOptions):
+class _Reported(ProfileAnythingOptions):
     out: Path = option(
         "The folder for the result and reports.", File(), metavar="DIR", is_required=True
     )
@@ -36,9 +37,19 @@ def bench(plan: Plan, options: BenchOptions) -> int:
 @takes("options", _Reported)
 @boot_options
 def profile(plan: Plan, options: _Reported) -> int:
-    """Run `bench`, account for every cycle, and write reports."""
-    folder, plan = options.out, replace(plan, inputs=(*plan.inputs, *options.phases))
-    benchmark = Benchmark(plan, options, Phases(options.phases), with_reports=True)
+    """Account for every cycle of `bench`, a command or the boot."""
+    folder, options = options.out, options.settled()
+    for path in options.user_symbols:
+        UserProgram.check_file(path)
+    plan = replace(plan, inputs=(*plan.inputs, *options.phases, *options.user_symbols))
+    benchmark = Benchmark(
+        plan,
+        options,
+        Phases(options.phases),
+        with_reports=True,
+        with_boot=options.boot,
+        commands=options.exec,
+    )
     check_folder(folder, benchmark.labels, plan.inputs, plan.outputs)
     terminal = Terminal(*plan.outputs.values())
     with making(folder):

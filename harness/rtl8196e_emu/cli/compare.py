@@ -22,7 +22,8 @@ from .flags import takes
 @dataclass(frozen=True)
 class _Options:
     threshold: float | None = option(
-        "Fail if a mean rate falls, or the busy cycles a frame rise, by more than this.",
+        "Fail if a mean rate falls, or the busy cycles a frame or a command's cycles rise, by more "
+        "than this.",
         Number(0.0),
         metavar="PERCENT",
     )
@@ -52,8 +53,8 @@ def compare(before: Path, after: Path, options: _Options) -> int:
     if threshold is not None:
         failures += obstacles(comparison, phases)
         failures += [
-            f"{describe(label, change)}, past --threshold {threshold:g}"
-            for label, change in regressions(comparison, threshold, phases)
+            f"{describe(workload, change)}, past --threshold {threshold:g}"
+            for workload, change in regressions(comparison, threshold, phases)
         ]
 
     if not (markdown and is_standard_output(markdown)):

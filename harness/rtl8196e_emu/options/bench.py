@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: MIT
 """The options of `bench` and `profile`, which sweep files have too."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from ..base.declarations import File, Number, OneOf, Scope, option
+from ..base.declarations import File, Flag, Number, OneOf, Scope, declared, option
+from ..base.errors import InputError
 from ..measure.bench.steady import SHORTEST_SECONDS
 from ..spec.workloads import DEFAULT_WORKLOADS, WORKLOADS, Traffic, seconds_option
 
@@ -46,3 +47,35 @@ class SteadyOptions(BenchOptions):
 @dataclass(frozen=True)
 class ProfileOptions(BenchOptions):
     phases: tuple[Path, ...] = option("More phases, in TOML.", File(), default=())
+
+
+@dataclass(frozen=True)
+class ProfileAnythingOptions(ProfileOptions):
+    """With these, `profile` accounts for more than traffic."""
+
+    workload: tuple[str, ...] = option(
+        "RX is into the board. Without --exec and --boot, the default is "
+        f"{' and '.join(DEFAULT_WORKLOADS)}.",
+        OneOf(WORKLOADS),
+        default=(),
+    )
+    exec: tuple[str, ...] = option(
+        "Account for this command on the board.", default=(), metavar="CMD"
+    )
+    boot: bool = option("Account for the boot, from power-on to the prompt.", Flag())
+    user_symbols: tuple[Path, ...] = option(
+        "The unstripped copy of a program or a library that the board runs.", File(), default=()
+    )
+
+    def settled(self) -> Self:
+        """With the workloads that are to run."""
+        if not all(map(str.strip, self.exec)):
+            raise InputError("--exec needs a command, but it is empty")
+        if self.workload:
+            return self
+        if not self.exec and not self.boot:
+            return replace(self, workload=DEFAULT_WORKLOADS)
+        for name in (*declared(Traffic), "min-mbit"):
+            if getattr(self, name.replace("-", "_")) != declared(BenchOptions)[name].default:
+                raise InputError(f"--{name} needs a --workload: --exec and --boot run no iperf")
+        return self

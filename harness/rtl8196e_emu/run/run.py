@@ -16,6 +16,7 @@ from ..checks.coherency import known
 from ..checks.coherency.watches import format_watch
 from ..checks.stalls.evidence import Stall
 from ..checks.stalls.report import format_stall
+from ..testbed.shell import Meanwhile
 from ..testbed.testbed import Watcher
 from .diagnosis import diagnosis
 from .examination import examine, let_settle
@@ -103,14 +104,14 @@ class Run:
         self.result.mishaps.append(Problem(Status.FAILED, message))
         self.reporter.tell_error(message)
 
-    def execute(self, on: str, command: str) -> bool:
+    def execute(self, on: str, command: str, meanwhile: Meanwhile | None = None) -> bool:
         """Run, record and report a user's command, and return whether it succeeded."""
         shell = self.session.board_shell if on == "board" else self.session.peer_shell
         record = CommandResult(on, command)
         self.result.commands.append(record)
         try:
             with self.step(f"{on}# {command}"):
-                outcome = shell.run(command)
+                outcome = shell.run(command, meanwhile)
             record.exit, record.output = outcome.exit, outcome.output
         except RunError as error:
             record.output = error.output

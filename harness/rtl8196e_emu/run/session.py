@@ -85,7 +85,10 @@ class Session:
         self._given = board = board or (snapshot.settings if snapshot else BoardSettings())
         self.settings = snapshot.with_saved_files(board) if snapshot else board
         start = resumed_start(snapshot) if snapshot else cold_start(board, artifacts, seed)
+        self.artifacts = artifacts
         self.kernel = start.media.kernel
+        # As it was when the session began.
+        self.flash = start.media.flash
         self.symbols = board.symbols or own_symbols(self.kernel)
         self.images = dict(start.media.digests)
         self.instruments = instruments

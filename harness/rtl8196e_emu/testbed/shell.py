@@ -21,6 +21,8 @@ from .testbed import Guest, Testbed
 READY_LINE = b"rtl8196e-emu: ready"
 LOGIN_PROMPT = b"# "
 
+Meanwhile = contextlib.AbstractContextManager[None]
+
 # The last byte of an answer, which nothing can split.
 _DONE = b"\x06"
 _INTERRUPT = b"\x03"
@@ -136,18 +138,19 @@ class Shell:
         if not self.is_bundled:
             self._send("; ".join(_ADAPTERS))
 
-    def run(self, command: str) -> Outcome:
+    def run(self, command: str, meanwhile: Meanwhile | None = None) -> Outcome:
         """Run any shell text in a shell of its own, with nothing on its standard input.
 
-        An error that cuts it short has its `output` so far.
+        An error that cuts it short has its `output` so far. `meanwhile` is entered for as long as
+        the command runs, and left before its output is fetched.
         """
         self.is_in_command = True
         try:
-            return self._run(os.fsencode(command))
+            return self._run(os.fsencode(command), meanwhile or contextlib.nullcontext())
         finally:
             self.is_in_command = False
 
-    def _run(self, text: bytes) -> Outcome:
+    def _run(self, text: bytes, meanwhile: Meanwhile) -> Outcome:
         *leading, last = (
             printf_format(text[start : start + _CHUNK_BYTES])
             for start in range(0, len(text) or 1, _CHUNK_BYTES)
@@ -158,7 +161,8 @@ class Shell:
         # The output's file starts with this, so that it can be found in a dead guest.
         heading, resets = self.state.tag.encode() * 2, self.guest.machine.pause.resets
         try:
-            self.wait("finish its command")
+            with meanwhile:
+                self.wait("finish its command")
             return self._collect(heading)
         except EmulatorError:
             raise

@@ -12,8 +12,9 @@ from ..base.reporting import Reporter, Transcript
 from ..base.seeds import consecutive
 from ..measure.bench.summary import summary_line
 from ..measure.profile.phases import Phases
+from ..measure.profile.recorder import Recorder
 from ..measure.records.profile import Repeats
-from ..measure.records.workload import WorkloadResult
+from ..measure.records.workload import EXEC, WorkloadResult
 from ..options.bench import BenchOptions
 from ..run.plan import Plan
 from ..run.profiler import Profiled, Profiler
@@ -21,6 +22,7 @@ from ..run.result import Result
 from ..run.run import Run, carry_out
 from ..run.verdict import adopt
 from ..spec.workloads import WORKLOADS
+from .commands_and_boot import names_of_boot, profile_boot, profile_command
 from .compare.intervals import intervals_over
 from .compare.stored import unique_labels
 from .reports.profile_tables import repeats_table
@@ -29,7 +31,10 @@ from .workers import in_processes
 
 
 class Benchmark:
-    """With `phases`, it accounts for every cycle. Only `with_reports` keeps what those need."""
+    """With `phases`, it accounts for every cycle. Only `with_reports` keeps what those need.
+
+    `with_boot` and `commands` are profiled before the workloads, and need `phases`.
+    """
 
     def __init__(
         self,
@@ -38,19 +43,26 @@ class Benchmark:
         phases: Phases | None = None,
         *,
         with_reports: bool = False,
+        with_boot: bool = False,
+        commands: Sequence[str] = (),
     ) -> None:
         for name in options.workload:
             options.check(WORKLOADS[name])
         if plan.resume and options.repeat > 1:
             raise InputError("--repeat needs other seeds, so it cannot go with --resume")
+        if plan.resume and with_boot:
+            raise InputError("--boot starts at power-on, so it cannot go with --resume")
         self.plan = plan.with_settings(is_profiled=phases is not None)
-        self.labels = list(unique_labels(options.workload))
+        names = [*names_of_boot(plan) * with_boot, *[EXEC] * len(commands), *options.workload]
+        self.labels = list(unique_labels(names))
         # The reports show the first run; of the others, only the figures are kept.
         self.profiled: dict[str, Profiled] = {}
         self.warnings: list[str] = []
         self._options = options
         self._phases = phases
         self._with_reports = with_reports
+        self._with_boot = with_boot
+        self._commands = commands
 
     def carry_out(
         self,
@@ -62,19 +74,37 @@ class Benchmark:
 
     def _job(self, run: Run, is_reported: bool = False) -> None:
         options = self._options
-        run.boot()
-        if not all(run.execute("board", command) for command in options.before):
+        profiler = None
+        if self._phases:
+            inputs = run.plan.inputs
+            profiler = Profiler(run.session, self._phases, with_excerpt=is_reported, inputs=inputs)
+
+        def keep(measured: WorkloadResult, profiled: Profiled | None) -> None:
+            run.result.workloads.append(measured)
+            if profiler and profiled and is_reported:
+                *_, label = unique_labels(each.name for each in run.result.workloads)
+                self.profiled[label], self.warnings = profiled, list(profiler.warnings())
+            run.reporter.show(summary_line(measured))
+
+        def keep_stretch(measured: WorkloadResult, recorder: Recorder) -> None:
+            assert profiler
+            profiled = profiler.account_for(measured, recorder)
+            keep(profiled.result, profiled)
+
+        if self._with_boot:
+            profile_boot(run, keep_stretch)
+        else:
+            run.boot()
+        if not all(run.execute("board", command) for command in options.before) or not all(
+            profile_command(run, command, keep_stretch) for command in self._commands
+        ):
             run.result.ended_early = True
             return
-        profiler = self._phases and Profiler(run.session, self._phases, with_excerpt=is_reported)
-        for label, name in zip(self.labels, options.workload, strict=True):
+        for name in options.workload:
             with run.step(f"Running {name} for {options.seconds:g} s with {options.tool}"):
-                profiled = profiler and profiler.measure(name, options)
+                profiled = profiler.measure(name, options) if profiler else None
                 measured = profiled.result if profiled else run.session.measure(name, options)
-            if profiler and profiled and is_reported:
-                self.profiled[label], self.warnings = profiled, list(profiler.warnings())
-            run.result.workloads.append(measured)
-            run.reporter.show(summary_line(measured))
+            keep(measured, profiled)
             for complaint in complaints_of(measured, options.min_mbit):
                 run.fail(f"{name}: {complaint}")
 

@@ -17,6 +17,7 @@ CAUSES = (
     *(EXECUTE, "icache_miss", "dcache_miss", "write_buffer", CACHE_OPERATION),
     *("uncached", "mmio", "multiply_divide", TLB_REFILL, IDLE),
 )
+ALIGNMENT_TRAP = "[alignment trap]"
 CONTEXTS = ("thread", "syscall", "interrupt", "exception", "tlb-refill")
 SHARES = ("user", "system", "softirq", "hardirq", "idle")
 
@@ -137,7 +138,8 @@ class Account:
             return self.root.child(Function(f"[{node.context}]", 0), None)
         caller = self.frame_at(node.parent, node.site)
         if node.target is None:
-            return caller.child(Function(f"[{node.context}]", 0), node.site)
+            name = ALIGNMENT_TRAP if node.is_alignment_trap else f"[{node.context}]"
+            return caller.child(Function(name, 0), node.site)
         return caller.child(self.code.functions[node.target], node.site)
 
     def _count_calls(self) -> None:

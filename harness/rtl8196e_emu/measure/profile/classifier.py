@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from .code_map import CodeMap, Function
+from .code_map import CodeMap, Function, virtual
 from .phases import Phases, Rule, RuleKind
 from .raw import StackNode
 
@@ -83,7 +83,7 @@ class Classifier:
             rules += [rule for rule, addresses in self._label_rules if address in addresses]
             for source in reversed(self._code.sources(address)[:-1]):
                 rules += self._rules_naming(source.function)
-        rules += [rule for rule in self._range_rules if address in rule.addresses]
+        rules += [rule for rule in self._range_rules if virtual(address) in rule.addresses]
         return self._intern(function, tuple(rules))
 
     def _find_state(self, stack: int, place: Place) -> State:
@@ -99,7 +99,7 @@ class Classifier:
         return self._apply(state, place)
 
     def _state_of_caller(self, node: StackNode) -> State:
-        if node.parent is None:
+        if node.parent is None or node.is_alignment_trap:
             share = "hardirq" if node.context == "interrupt" else "system"
             return State(_ROOT_PHASES[node.context], share)
         return self.state(node.parent, self.place(node.site))

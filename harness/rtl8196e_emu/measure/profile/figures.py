@@ -12,6 +12,7 @@ import msgspec
 
 from ...base.units import SECOND
 from ..records.profile import (
+    Advice,
     FunctionResult,
     IcacheResult,
     LineResult,
@@ -23,7 +24,9 @@ from ..records.profile import (
 from ..records.workload import WorkloadResult
 from .account import CAUSES, Account, Cost
 from .classifier import SOFTIRQ
+from .code_map import virtual
 from .recorder import Instant
+from .rounding import apportion
 
 MAX_LINES = 100
 
@@ -37,6 +40,7 @@ def with_figures(
     timeline: Sequence[Instant],
     cpu_mhz: float,
     icache: IcacheResult,
+    advice: list[Advice],
 ) -> WorkloadResult:
     total, frames = account.total.total(), measured.frames
     cpu_percent = {share: _ratio(100 * cycles, total) for share, cycles in account.by_share.items()}
@@ -56,21 +60,11 @@ def with_figures(
             if later.ns > earlier.ns
         ],
         icache=icache,
+        advice=advice,
     )
     thousandths = round(_THOUSANDTHS * (measured.cycles_per_frame or 0))
     phases = list(_phases(account, None, total, thousandths if frames else None, cpu_mhz))
     return dataclasses.replace(measured, phases=phases, profile=profile)
-
-
-def apportion(amount: int, weights: Sequence[int]) -> list[int]:
-    """Whole parts in proportion to `weights` that add up to `amount`, by largest remainder."""
-    if not (total := sum(weights)):
-        return [0] * len(weights)
-    parts = [amount * weight // total for weight in weights]
-    by_remainder = sorted(range(len(weights)), key=lambda i: -(amount * weights[i] % total))
-    for index in by_remainder[: amount - sum(parts)]:
-        parts[index] += 1
-    return parts
 
 
 def _phases(
@@ -117,7 +111,7 @@ def _functions(account: Account, frames: int) -> list[FunctionResult]:
     return [
         FunctionResult(
             name=name,
-            address=f"{starts[name]:#010x}",
+            address=f"{virtual(starts[name]):#010x}",
             cycles_per_frame=_ratio(cost.total(), frames),
             cycles=cost.total(),
             calls=calls[name],
@@ -199,7 +193,8 @@ def _occupancy(earlier: Instant, later: Instant, direction: str) -> float | None
 
 def _increase(earlier: _Counters, later: _Counters) -> _Counters:
     counts = map(msgspec.structs.astuple, (later, earlier))
-    return type(later)(*map(operator.sub, *counts))
+    # A reset of the board may have cleared them.
+    return type(later)(*(max(0, each) for each in map(operator.sub, *counts)))
 
 
 def _present(cost: Cost) -> dict[str, int]:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from ...spec.parameters import Value
 from ..records.profile import EvictionPair, IcacheFunction, IcacheResult, IcacheSet
-from .code_map import CodeMap, Function
+from .code_map import CodeMap, Function, virtual
 from .raw import INSTRUCTION_BYTES
 
 MAX_PAIRS = 100
 _GEOMETRY = ("size", "ways", "line_bytes")
 _FUNCTIONS_OF_A_SET = 3
 # The evictor of a line that the cache has not held before, or that was invalidated.
-_NOBODY = 0
+NOBODY = 0
 
 
 class Miss(NamedTuple):
@@ -38,7 +38,7 @@ class Evictions:
             self.cycles[miss] += cycles
 
     def addresses(self) -> set[int]:
-        return {pc for miss in self.misses for pc in (miss.evictor_pc, miss.pc)} - {_NOBODY}
+        return {pc for miss in self.misses for pc in (miss.evictor_pc, miss.pc)} - {NOBODY}
 
 
 @dataclass
@@ -55,11 +55,17 @@ class _Sum:
         self.places.add(place)
 
 
+def geometry_of(parameters: Mapping[str, Value]) -> tuple[int, int, int]:
+    """The sets, the ways, and the bytes of a line."""
+    size, ways, line_bytes = (int(parameters[f"icache.{key}"]) for key in _GEOMETRY)
+    return size // ways // line_bytes, ways, line_bytes
+
+
 def icache_view(
     evictions: Evictions, code: CodeMap, executed: Iterable[int], parameters: Mapping[str, Value]
 ) -> IcacheResult:
-    size, ways, line_bytes = (int(parameters[f"icache.{key}"]) for key in _GEOMETRY)
-    sets = [_Sum() for _ in range(size // ways // line_bytes)]
+    set_count, _, line_bytes = geometry_of(parameters)
+    sets = [_Sum() for _ in range(set_count)]
     functions: defaultdict[Function, _Sum] = defaultdict(_Sum)
     pairs: defaultdict[tuple[Function, ...], _Sum] = defaultdict(_Sum)
     for miss, misses in evictions.misses.items():
@@ -67,7 +73,7 @@ def icache_view(
         index = miss.line // line_bytes % len(sets)
         functions[function].add(function, misses, cycles, index)
         sets[index].add(function, misses, cycles, miss.line)
-        if miss.evictor_pc != _NOBODY:
+        if miss.evictor_pc != NOBODY:
             pair = tuple(sorted((function, code.functions[miss.evictor_pc])))
             pairs[pair].add(function, misses, cycles, index)
 
@@ -88,11 +94,10 @@ def icache_view(
 
 
 def _function(function: Function, total: _Sum, executed: int, code: CodeMap) -> IcacheFunction:
-    symbol = code.symbols.at(function.start)
-    size = max(executed, symbol.size if symbol and symbol.name == function.name else 0)
+    size = max(executed, code.size_of(function))
     return IcacheFunction(
         name=function.name,
-        address=f"{function.start:#010x}",
+        address=f"{virtual(function.start):#010x}",
         bytes=size,
         executed_bytes=executed,
         misses=total.misses.total(),

@@ -12,7 +12,7 @@ from ..bench.window import WindowObserver
 from .icache import Evictions
 from .raw import RawProfile
 
-_TIMELINE_POINTS = 100
+TIMELINE_POINTS = 100
 # Shorter steps would show the driver's batches, and not its rate.
 _SHORTEST_STEP = 10 * MILLISECOND
 # Each sample takes a pause, so a short workload gets a short excerpt.
@@ -48,7 +48,7 @@ class Recorder(WindowObserver):
         # The stacks of a short stretch in the middle of the workload.
         self.excerpt: list[StackSample] = []
         self.machine = testbed.board.machine
-        self._step_ns = max(_SHORTEST_STEP, duration_ns // _TIMELINE_POINTS)
+        self._step_ns = max(_SHORTEST_STEP, duration_ns // TIMELINE_POINTS)
         self._excerpt_delay_ns = duration_ns // 2
         self._excerpt_ns = (
             min(duration_ns // _EXCERPT_FRACTION, _LONGEST_EXCERPT) if with_excerpt else 0

@@ -2,7 +2,7 @@
 """The parts of a workload's result that `profile` and `--repeat` fill (docs/profiling.md)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +115,17 @@ class IcacheResult:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Advice:
+    """`cycles` are those at stake. The first of `functions` is where they are spent."""
+
+    kind: str
+    cycles: int
+    cycles_per_frame: float | None
+    functions: list[str]
+    message: str
+
+
+@dataclass(frozen=True, kw_only=True)
 class ProfileResult:
     cycles: int
     causes: Mapping[str, int]
@@ -125,6 +136,7 @@ class ProfileResult:
     lines: list[LineResult]
     timeline: list[TimelinePoint]
     icache: IcacheResult | None = None
+    advice: list[Advice] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -139,7 +151,7 @@ class Interval:
 
 @dataclass(frozen=True, kw_only=True)
 class Repeats:
-    """Phases, causes and functions are in cycles a frame."""
+    """Phases, causes and functions are in cycles a frame; without traffic, in cycles."""
 
     seeds: list[int]
     figures: Mapping[str, Interval]

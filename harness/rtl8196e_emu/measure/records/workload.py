@@ -7,12 +7,18 @@ from dataclasses import dataclass, field
 from .profile import PhaseResult, ProfileResult, Repeats
 
 BUSY_CYCLES = "busy_cycles_per_frame"
+# The figures of a command and of the boot.
+ALL_CYCLES, ALL_BUSY_CYCLES = "cycles", "busy_cycles"
+# The names of what `profile` accounts for besides traffic.
+EXEC, BOOT, LOADER = "exec", "boot", "loader"
 
 
 @dataclass(frozen=True, kw_only=True)
 class WorkloadResult:
     name: str
-    tool: str
+    # None for a command and for the boot, which have no frames.
+    tool: str | None
+    command: str | None = None
     seconds: float
     streams: int
     rate: str | None

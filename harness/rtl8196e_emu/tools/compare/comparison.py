@@ -73,6 +73,7 @@ class WorkloadChanges:
     groups: dict[str, list[Change]]
     parents: Mapping[str, str | None]
     omissions: list[str]
+    has_traffic: bool = True
 
 
 class Comparison:
@@ -126,7 +127,7 @@ class Comparison:
         groups["functions"].sort(key=lambda change: (-abs(change.difference), change.name))
         old, new = self.before.workloads[label], self.after.workloads[label]
         omissions = list(_omissions(old.names, new.names)) if _are_profiled(old, new) else []
-        return WorkloadChanges(label, groups, old.names.parents, omissions)
+        return WorkloadChanges(label, groups, old.names.parents, omissions, old.has_traffic)
 
     def _pairs(self, label: str) -> dict[str, _Pairs]:
         old, new = self.before.workloads[label], self.after.workloads[label]
@@ -157,12 +158,16 @@ class Comparison:
     def _by_lasting_name(self, side: StoredWorkload, other: StoredWorkload) -> _Runs:
         """An address means nothing in another image, so such functions count as one."""
         merged: dict[str, list[float]] = {}
+        # Release 0.1 knew neither programs nor their names.
+        is_named_alike = _knows_programs(side) == _knows_programs(other)
         for name, values in side.samples["functions"].items():
             if is_unnamed_kernel_code(name) and not side.names.match(other.names):
                 if side.names.coverage is not Coverage.NONE:
                     # How much is left without a name depends on the map.
                     continue
                 name = "[unnamed code of the kernel]"
+            elif name.startswith(USER_PREFIX) and not is_named_alike:
+                name = f"{USER_PREFIX}[all]"
             elif name.startswith(USER_PREFIX) and is_unnamed(name) and self._differs("rootfs"):
                 name = "[unnamed code of the rootfs]"
             earlier = merged.get(name, [0.0] * len(values))
@@ -178,6 +183,12 @@ def differences(before: Mapping[str, object], after: Mapping[str, object]) -> It
     for name in {**before, **after}:
         if before.get(name) != after.get(name):
             yield f"{name}: {shown(before.get(name))} -> {shown(after.get(name))}"
+
+
+def _knows_programs(workload: StoredWorkload) -> bool:
+    return any(
+        name.startswith(USER_PREFIX) and "/" in name for name in workload.samples["functions"]
+    )
 
 
 def _are_profiled(*workloads: StoredWorkload) -> bool:

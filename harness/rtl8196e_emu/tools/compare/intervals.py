@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from ...measure.records.profile import Interval
-from ...measure.records.workload import BUSY_CYCLES
+from ...measure.records.workload import ALL_BUSY_CYCLES, ALL_CYCLES, BUSY_CYCLES
 
 # A workload as its result file holds it.
 Workload = Mapping[str, Any]
@@ -71,20 +71,34 @@ def margin_of_difference(
     return student_t(max(1, math.floor(1 / sum(weights) + 1e-9)), risk) * math.sqrt(total)
 
 
+def has_traffic(workload: Workload) -> bool:
+    """If not, it is a command or the boot."""
+    return workload.get("tool", True) is not None
+
+
 def values_of(workload: Workload) -> dict[str, dict[str, float]]:
-    """One run's numbers by group and name. All but the figures are in cycles a frame."""
+    """One run's numbers by group and name. All but the figures are in cycles a frame.
+
+    Without traffic they are in cycles.
+    """
     figures = {name: workload[name] for name in _FIGURES if workload.get(name) is not None}
     groups: dict[str, dict[str, float]] = {group: {} for group in GROUPS}
     groups["figures"] = figures
-    if "cycles_per_frame" not in figures:
-        return groups
-    if "busy_percent" in figures:
-        figures[BUSY_CYCLES] = round(figures["cycles_per_frame"] * figures["busy_percent"] / 100, 3)
     profile = workload.get("profile") or {"causes": {}, "functions": []}
+    if not has_traffic(workload):
+        unit, frames = "cycles", 1
+        figures[ALL_CYCLES] = profile["cycles"]
+        figures[ALL_BUSY_CYCLES] = profile["cycles"] - profile["causes"]["idle"]
+    elif "cycles_per_frame" not in figures:
+        return groups
+    else:
+        unit, frames = "cycles_per_frame", workload.get("frames", 1)
+        if "busy_percent" in figures:
+            figures[BUSY_CYCLES] = round(figures[unit] * figures["busy_percent"] / 100, 3)
     for group, rows in (("phases", workload.get("phases")), ("functions", profile["functions"])):
-        groups[group] = {row["name"]: row["cycles_per_frame"] for row in rows or ()}
+        groups[group] = {row["name"]: row[unit] for row in rows or ()}
     groups["causes"] = {
-        cause: round(cycles / workload["frames"], 3) for cause, cycles in profile["causes"].items()
+        cause: round(cycles / frames, 3) for cause, cycles in profile["causes"].items()
     }
     return groups
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ...measure.profile.classifier import SOFTIRQ
 from ...measure.profile.code_map import USER_PREFIX, is_unnamed
-from .intervals import Workload
+from .intervals import Workload, has_traffic
 
 _DRIVER_PHASES = ("start_xmit", "napi_poll")
 
@@ -35,7 +35,8 @@ class Names:
     @classmethod
     def of(cls, workload: Workload, kernel: object) -> "Names":
         phases, coverage = workload.get("phases") or (), _coverage(workload)
-        empty = [each for each in phases if not each["cycles_per_frame"]]
+        unit = "cycles_per_frame" if has_traffic(workload) else "cycles"
+        empty = [each for each in phases if not each[unit]]
         return cls(
             kernel,
             coverage,

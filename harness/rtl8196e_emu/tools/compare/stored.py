@@ -14,7 +14,7 @@ from ...base.inputs import blaming, read_input
 from ...base.text import as_text
 from ...base.text_files import decode_text
 from ...base.units import MIB
-from .intervals import Workload, values_of
+from .intervals import Workload, has_traffic, values_of
 from .names import Names
 from .origin import Origin
 
@@ -37,6 +37,7 @@ class StoredWorkload:
     names: Names
     options: dict[str, object]
     error: str | None
+    has_traffic: bool = True
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ def _parse(path: Path, document: Any) -> StoredResult:
     settings |= origin.parameters
     settings["faults"] = " ".join(map(_fault_text, document.get("faults", ()))) or None
     commands = [str(each["command"]) for each in document.get("commands", ())]
+    if profiled := sum(bool(each.get("command")) for each in document["workloads"]):
+        del commands[-profiled:]
     settings["--before"] = shlex.join(commands) or None
     labels = unique_labels(str(workload["name"]) for workload in document["workloads"])
     workloads = [
@@ -112,9 +115,11 @@ def _parse_workload(workload: Workload, kernel: str | None) -> StoredWorkload:
             else {name: [value] for name, value in values.items()}
         )
         samples[group] = {str(name): _numbers(name, runs) for name, runs in given.items()}
-    options = {name: workload[name] for name in _OPTIONS if name in workload}
+    given_options = _OPTIONS if has_traffic(workload) else ("command",)
+    options = {name: workload[name] for name in given_options if name in workload}
     error = workload.get("error")
-    return StoredWorkload(samples, Names.of(workload, kernel), options, error and str(error))
+    names = Names.of(workload, kernel)
+    return StoredWorkload(samples, names, options, error and str(error), has_traffic(workload))
 
 
 def _numbers(name: str, values: Sequence[object]) -> list[float]:

@@ -3,11 +3,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...measure.records.workload import BUSY_CYCLES
+from ...measure.records.workload import ALL_BUSY_CYCLES, ALL_CYCLES, BUSY_CYCLES
 from .comparison import Change, Comparison, WorkloadChanges, differences
 
 _RATES = ("rx_mbit_s", "tx_mbit_s")
-_WATCHED = (*_RATES, BUSY_CYCLES)
+_WATCHED = (*_RATES, BUSY_CYCLES, ALL_CYCLES, ALL_BUSY_CYCLES)
 
 
 def obstacles(comparison: Comparison, phases: Sequence[str]) -> Iterator[str]:
@@ -34,7 +34,7 @@ def obstacles(comparison: Comparison, phases: Sequence[str]) -> Iterator[str]:
 
 def regressions(
     comparison: Comparison, percent: float, phases: Sequence[str]
-) -> Iterator[tuple[str, Change]]:
+) -> Iterator[tuple[WorkloadChanges, Change]]:
     """The mean rates that fell, and the mean costs that rose, by more than `percent`."""
     for workload in comparison.workloads:
         watched = [(each, 1) for each in workload.groups["phases"] if each.name in phases]
@@ -45,13 +45,13 @@ def regressions(
         ]
         for change, sign in watched:
             if round(sign * (change.percent or 0), 9) > percent:
-                yield workload.label, change
+                yield workload, change
 
 
 def _missing_figures(comparison: Comparison, workload: WorkloadChanges) -> Iterator[str]:
     label, before, after = workload.label, comparison.before, comparison.after
     watched = [each for each in workload.groups["figures"] if each.name in _WATCHED]
-    if not any(each.name in _RATES for each in watched):
+    if workload.has_traffic and not any(each.name in _RATES for each in watched):
         yield f"neither result has a rate for {label} from every run"
     for change in watched:
         for side, mean in ((before, change.before), (after, change.after)):

@@ -66,10 +66,14 @@ def markdown_comparison(comparison: Comparison, functions: int, verdicts: Sequen
     return "\n\n".join([*parts, *_closing(comparison), *errors]) + "\n"
 
 
-def describe(label: str, change: Change) -> str:
-    name = FIGURE_LABELS.get(change.name, f"{change.name} cycles/frame")
+def describe(workload: WorkloadChanges, change: Change) -> str:
+    name = FIGURE_LABELS.get(change.name, f"{change.name} {_unit(workload)}")
     values = f"{number(change.before, 2)} to {number(change.after, 2)}"
-    return f"{label}: {name} went from {values} ({_percent(change)})"
+    return f"{workload.label}: {name} went from {values} ({_percent(change)})"
+
+
+def _unit(workload: WorkloadChanges) -> str:
+    return "cycles/frame" if workload.has_traffic else "cycles"
 
 
 def _closing(comparison: Comparison) -> list[str]:
@@ -82,13 +86,13 @@ def _closing(comparison: Comparison) -> list[str]:
 
 def _tables(comparison: Comparison, workload: WorkloadChanges, functions: int) -> Iterator[Table]:
     outside = _DOUBTS[comparison.doubts[0]][0] if comparison.doubts else OUTSIDE
-    groups = workload.groups
+    groups, unit, places = workload.groups, _unit(workload), int(workload.has_traffic)
     moved = [change for change in groups["functions"] if change.difference][:functions]
     for title, changes, labels, parents, decimals in (
         ("Figure", groups["figures"], FIGURE_LABELS, {}, 2),
-        ("Phase, cycles/frame", groups["phases"], {}, workload.parents, 1),
-        ("Cause, cycles/frame", groups["causes"], CAUSE_LABELS, {}, 1),
-        ("Function, cycles/frame", moved, {}, {}, 1),
+        (f"Phase, {unit}", groups["phases"], {}, workload.parents, places),
+        (f"Cause, {unit}", groups["causes"], CAUSE_LABELS, {}, places),
+        (f"Function, {unit}", moved, {}, {}, places),
     ):
         if changes:
             yield _table(title, changes, labels, parents, decimals, outside)

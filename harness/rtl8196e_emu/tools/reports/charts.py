@@ -21,12 +21,11 @@ class Chart:
     y_ticks: list[tuple[float, str]]
 
 
-def chart(title: str, timeline: Sequence[TimelinePoint], field: str) -> Chart:
-    """Draws rx_`field` and tx_`field` as steps, as each point is a mean over its interval."""
-    series = {
-        direction: [getattr(point, f"{direction}_{field}") for point in timeline]
-        for direction in ("rx", "tx")
-    }
+def chart(
+    title: str, timeline: Sequence[TimelinePoint], field: str, names: Sequence[str] = ("rx", "tx")
+) -> Chart:
+    """Draws each NAME_`field` as steps, as each point is a mean over its interval."""
+    series = {name: [getattr(point, f"{name}_{field}") for point in timeline] for name in names}
     highest = max([1.0, *(value or 0 for values in series.values() for value in values)])
     y_step = _round_step(highest)
     top = y_step * math.ceil(highest / y_step)

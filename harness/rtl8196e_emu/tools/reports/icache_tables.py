@@ -65,4 +65,5 @@ class IcacheTables:
         return f"{name}/frame" if self._frames else name
 
     def _per_frame(self, amount: float, decimals: int = 0) -> str:
-        return number(amount / (self._frames or 1), decimals)
+        is_count = not self._frames and isinstance(amount, int)
+        return number(amount / (self._frames or 1), 0 if is_count else decimals)

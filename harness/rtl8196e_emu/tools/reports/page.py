@@ -16,7 +16,7 @@ from ...run.profiler import Profiled
 from ...run.result import Result
 from ..compare.origin import Origin
 from . import charts, run_tables
-from .profile_tables import CAUSE_LABELS, ProfileTables, repeats_table
+from .profile_tables import CAUSE_LABELS, NO_ADVICE, ProfileTables, repeats_table
 from .stacks import Flame
 
 _TEMPLATES = Path(__file__).with_name("templates")
@@ -53,6 +53,7 @@ def html_report(result: Result, workloads: Mapping[str, Profiled], warnings: Seq
         warnings=warnings,
         workloads={label: _workload(profiled) for label, profiled in workloads.items()},
         cause_labels=CAUSE_LABELS,
+        no_advice=NO_ADVICE,
         icache_rows=_ICACHE_ROWS,
         chart_size=(charts.WIDTH, charts.HEIGHT),
         findings=run_tables.findings_table(result),
@@ -68,6 +69,13 @@ def _workload(profiled: Profiled) -> dict[str, object]:
     tables = ProfileTables(profiled.result)
     timeline = tables.profile.timeline
     plots = (("Throughput with headers, Mbit/s", "mbit_s"), ("Ring slots in use", "ring_occupancy"))
+    charted = [charts.chart(title, timeline, field) for title, field in plots if timeline]
+    if timeline and not profiled.result.tool:
+        has_frames = any(point.rx_mbit_s or point.tx_mbit_s for point in timeline)
+        charted = [
+            charts.chart("CPU busy, %", timeline, "percent", ["busy"]),
+            *charted[:has_frames],
+        ]
     return {
         "result": profiled.result,
         "profile": tables.profile,
@@ -75,7 +83,7 @@ def _workload(profiled: Profiled) -> dict[str, object]:
         "functions": tables.functions(_FUNCTIONS),
         "lines": tables.lines(_LINES),
         "repeats": repeats_table(profiled.result),
-        "charts": [charts.chart(title, timeline, field) for title, field in plots if timeline],
+        "charts": charted,
         "boxes": _boxes(profiled),
     }
 

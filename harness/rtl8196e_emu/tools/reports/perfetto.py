@@ -39,8 +39,9 @@ def _event(kind: str, name: str, ns: int, **more: object) -> Event:
 def _workload_events(label: str, profiled: Profiled) -> Iterator[Event]:
     result, account = profiled.result, profiled.account
     assert result.profile
-    phases = {phase.name: phase.cycles_per_frame for phase in result.phases}
-    yield _event("B", label, profiled.start_ns, tid=_WORKLOADS, args={"cycles_per_frame": phases})
+    unit = "cycles_per_frame" if result.tool else "cycles"
+    phases = {phase.name: getattr(phase, unit) for phase in result.phases}
+    yield _event("B", label, profiled.start_ns, tid=_WORKLOADS, args={unit: phases})
     ns = profiled.start_ns
     for point in result.profile.timeline:
         for field, (name, unit) in _COUNTERS.items():

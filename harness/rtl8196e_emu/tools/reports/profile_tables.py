@@ -29,7 +29,10 @@ FIGURE_LABELS = {
     "cycles_per_frame": "cycles/frame",
     "busy_percent": "CPU busy %",
     "busy_cycles_per_frame": "busy cycles/frame",
+    "cycles": "cycles",
+    "busy_cycles": "busy cycles",
 }
+NO_ADVICE = "No eviction pair, alignment trap, I-MEM candidate or clean flush is worth acting on."
 _MAIN_CAUSES = ("execute", "icache_miss", "dcache_miss")
 _CAUSE_HEADINGS = ("execute", "I-miss", "D-miss", "other")
 
@@ -41,6 +44,10 @@ def depth_of(name: str, parents: Mapping[str, str | None]) -> int:
     return len(ancestors)
 
 
+def decimals_of(figure: str) -> int:
+    return 0 if "cycles" in figure else 2
+
+
 def margin(interval: Interval, decimals: int = 0) -> str:
     return f"{interval.mean:.{decimals}f} +/- {interval.high - interval.mean:.{decimals}f}"
 
@@ -50,7 +57,7 @@ def repeats_table(workload: WorkloadResult) -> Table | None:
         return None
     rows = []
     for name, interval in repeats.figures.items():
-        decimals = 0 if name.endswith("per_frame") else 2
+        decimals = decimals_of(name)
         extremes = (number(pick(interval.values), decimals) for pick in (min, max))
         rows.append(TableRow([FIGURE_LABELS[name], margin(interval, decimals), *extremes]))
     title = f"{workload.name}, {len(repeats.seeds)} seeds"
@@ -68,25 +75,39 @@ class ProfileTables:
         icache = self.profile.icache
         self.icache = IcacheTables(icache, workload.frames) if icache and icache.misses else None
 
+    def advice(self) -> Table:
+        """The shares are of the busy cycles."""
+        busy = self.profile.cycles - self.profile.causes["idle"]
+        rows = [
+            TableRow(
+                [each.kind, self._per_frame(each.cycles), f"{each.cycles / busy:.1%}", each.message]
+            )
+            for each in self.profile.advice
+        ]
+        return Table(["Worth doing", f"{self._unit} at stake", "of busy", ""], rows, [3])
+
     def phases(self) -> Table:
         """A row for each phase, in order, then the total."""
         phases, repeats = self.workload.phases, self.workload.repeats
         parents = {phase.name: phase.parent for phase in phases}
-        headings = ["Phase", self._unit, "ns/frame", "share", *_CAUSE_HEADINGS]
+        costs = [(each.name, each.cycles, each.causes) for each in phases]
+        costs.append(("total", self.profile.cycles, self.profile.causes))
+        if self.workload.tool:
+            time, total = "ns/frame", "cycles_per_frame"
+            total_ns = sum(each.ns_per_frame or 0 for each in phases if each.parent is None)
+            times = [*(number(each.ns_per_frame) for each in phases), number(total_ns or None)]
+        else:
+            time, total = "ms", "cycles"
+            ms = 1000 * self.workload.seconds / (self.profile.cycles or 1)
+            times = [number(cycles * ms, 2) for _, cycles, _ in costs]
+        headings = ["Phase", self._unit, time, "share", *_CAUSE_HEADINGS]
         rows = [
-            [each.name, *self._cost(each.cycles, each.causes, number(each.ns_per_frame))]
-            for each in phases
+            [name, *self._cost(cycles, causes, shown)]
+            for (name, cycles, causes), shown in zip(costs, times, strict=True)
         ]
-        total_ns = sum(each.ns_per_frame or 0 for each in phases if each.parent is None)
-        rows.append(
-            [
-                "total",
-                *self._cost(self.profile.cycles, self.profile.causes, number(total_ns or None)),
-            ]
-        )
         if repeats and repeats.phases:
             headings.append(f"mean of {len(repeats.seeds)} seeds")
-            intervals = [*repeats.phases.values(), repeats.figures["cycles_per_frame"]]
+            intervals = [*repeats.phases.values(), repeats.figures[total]]
             for row, interval in zip(rows, intervals, strict=True):
                 row.append(margin(interval))
         return Table(headings, [TableRow(row, depth_of(row[0], parents)) for row in rows])
@@ -106,9 +127,13 @@ class ProfileTables:
         return Table(["Context", self._unit, "share"], rows)
 
     def functions(self, count: int) -> Table:
+        places = 2 if self.workload.frames else 0
         rows = [
             TableRow(
-                [each.name, *self._cost(each.cycles, each.causes, self._per_frame(each.calls, 2))]
+                [
+                    each.name,
+                    *self._cost(each.cycles, each.causes, self._per_frame(each.calls, places)),
+                ]
             )
             for each in self.profile.functions[:count]
         ]
@@ -137,6 +162,8 @@ class ProfileTables:
             f"TX ring slots in use, of {stats.tx_ring_slots}": number(stats.tx_ring_occupancy, 1),
             "frames dropped by the switch": str(sum(stats.drops.values())),
         }
+        if not self.workload.tool:
+            figures = {name: text for name, text in figures.items() if text != number(None)}
         rows = [TableRow(pair, int(pair[0].startswith("of "))) for pair in figures.items()]
         rows += [TableRow([reason, str(count)], 1) for reason, count in stats.drops.items()]
         rows += [

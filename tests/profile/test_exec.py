@@ -10,6 +10,8 @@ import pytest
 from ..baremetal.toolchain import compile_for_mips
 
 CALLS = 2000
+# Enough for the traps to outweigh the shell, whose cycles differ by some 300,000 between commands.
+READS = 40_000
 TURNS = {"alpha": 1000, "beta": 3000, "hidden": 2000, "crooked": 10, "straight": 10}
 MARKUP = "echo '</pre><script>x</script>'"
 
@@ -20,6 +22,8 @@ def twins(tmp_path_factory):
     folder = tmp_path_factory.mktemp("twins")
     for name, turns in TURNS.items():
         macros = {"SPIN": f"spin_{name}", "TURNS": turns, "CALLS": CALLS}
+        if name in ("crooked", "straight"):
+            macros["CALLS"] = READS
         macros["MISALIGNMENT"] = int(name == "crooked")
         defines = (f"-D{macro}={value}" for macro, value in macros.items())
         source = Path(__file__).with_name("twin.c")
@@ -114,7 +118,7 @@ def test_a_report_opens_with_alignment_traps_and_what_they_cost(commands):
     crooked, straight = (each["profile"] for each in ended.result["workloads"][1:3])
     advice = crooked["advice"][0]
     assert (advice["kind"], advice["functions"]) == ("alignment-traps", ["user:crooked/read_word"])
-    assert f"{CALLS} alignment traps" in advice["message"]
+    assert f"{READS} alignment traps" in advice["message"]
     assert "twin.c:" in advice["message"]
     busy = [each["cycles"] - each["causes"]["idle"] for each in (crooked, straight)]
     print(f"{advice['cycles']} at stake, {busy[0] - busy[1]} saved")

@@ -14,11 +14,14 @@ FRAME_NS = 100_000
 
 
 class Sender:
-    """Sends for one second from `start_ns`, with a cycle for each nanosecond."""
+    """Connects, and sends for one second from `start_ns`. It has a cycle for each nanosecond."""
 
     def __init__(self, start_ns):
         self._start_ns, self.now = start_ns, 0
-        self.board = SimpleNamespace(machine=self)
+        self._connect_ns = start_ns - 3 * MILLISECOND
+        self.board = self.machine = self
+        self.guests = [self]
+        self.early_sleeps = 0
 
     @property
     def pause(self):
@@ -26,11 +29,17 @@ class Sender:
 
     def report(self):
         frames = min(max(self.now - self._start_ns, 0), SECOND) // FRAME_NS
-        port = PortCounters(0, frames, 0, 1500 * frames, 0, 0)
+        short = self.now >= self._connect_ns
+        port = PortCounters(0, frames + short, 0, 1500 * frames + 74 * short, 0, 0)
         return SimpleNamespace(switch=SimpleNamespace(cpu_port=port))
 
     def sleep(self, delay_ns, *_):
+        self.early_sleeps += self.now < self._start_ns
         self.now += delay_ns
+
+    def wait_until(self, condition, *_):
+        while not condition():
+            self.now = min(self.now + 50 * MILLISECOND, self._connect_ns)
 
 
 @pytest.mark.parametrize("start_ms", [20, 1100, 2600])
@@ -39,3 +48,4 @@ def test_the_wait_for_the_first_data_is_left_out(start_ms):
     window = observe_window(sender, WORKLOADS["tcp-tx"], SECOND, lambda: True)
     assert window.frames == SECOND // FRAME_NS
     assert window.cycles == pytest.approx(SECOND, rel=0.002)
+    assert sender.early_sleeps < 10

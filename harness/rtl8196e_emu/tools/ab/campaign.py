@@ -21,7 +21,7 @@ from ...run.verdict import adopt
 from ...spec.workloads import WORKLOADS
 from ..compare.intervals import RISK
 from ..workers import in_processes
-from .estimate import FIRST_PAIRS, deciding_figures, estimate, hides_changes
+from .estimate import FIRST_PAIRS, deciding_figures, estimate, hides_changes, usual_pairs
 from .kernel_map import KernelMap
 from .report import change_text, figure_text
 from .request import AbRequest
@@ -147,8 +147,10 @@ class AbCampaign:
     ) -> Iterator[AbResult]:
         runs = taken[::2], taken[1::2]
         for figure in deciding_figures(*([each.figures for each in side] for side in runs)):
+            usual = usual_pairs(*(_values(figure, side) for side in runs))
             a, b = (
-                _side_result(figure, linked[side], runs[side], kernels[1 - side]) for side in (0, 1)
+                _side_result(figure, linked[side], runs[side], usual, kernels[1 - side])
+                for side in (0, 1)
             )
             found = estimate(a.values, b.values, self._risk)
             yield AbResult(
@@ -174,15 +176,22 @@ class AbCampaign:
                 yield f"{change} may be past --threshold {threshold:g}; give a higher --repeat"
 
 
-def _side_result(figure: str, linked: Sample, runs: Sequence[Sample], other: KernelMap) -> AbSide:
-    values = [round(run.figures[figure], _DECIMALS) for run in runs]
+def _values(figure: str, runs: Sequence[Sample]) -> list[float]:
+    return [round(run.figures[figure], _DECIMALS) for run in runs]
+
+
+def _side_result(
+    figure: str, linked: Sample, runs: Sequence[Sample], usual: Sequence[int], other: KernelMap
+) -> AbSide:
+    values = _values(figure, runs)
+    busy_cycles = statistics.fmean(runs[n].figures[BUSY_CYCLES] for n in usual)
     shared, profiled = {function.key for function in other.functions}, runs[0]
     changed = sorted(profiled.cycles.keys() - shared, key=lambda key: (-profiled.cycles[key], key))
     return AbSide(
-        mean=round(statistics.fmean(values), _DECIMALS),
+        mean=round(statistics.fmean(values[n] for n in usual), _DECIMALS),
         values=values,
         as_linked=round(linked.figures[figure], _DECIMALS),
-        busy_cycles_per_frame=round(statistics.fmean(run.figures[BUSY_CYCLES] for run in runs), 1),
+        busy_cycles_per_frame=round(busy_cycles, 1),
         changed_code_cycles_per_frame=round(sum(profiled.cycles[key] for key in changed), 1),
         changed_functions=[profiled.names[key] for key in changed if key in profiled.names],
     )

@@ -16,6 +16,8 @@ from ..compare.intervals import student_t
 
 FIRST_PAIRS = 6
 _SHARE_OF_RISK = 0.5
+# In one run of some 25, TCP stays in a state that is 5% slower. It would take 30 pairs to outweigh.
+_PAIRS_FOR_EACH_EXTREME = 8
 
 Figures = Mapping[str, float]
 
@@ -37,12 +39,22 @@ class Estimate:
         return SAME if self.margin <= within else UNDECIDED
 
 
+def usual_pairs(a: Sequence[float], b: Sequence[float]) -> list[int]:
+    """The indices of the pairs that count, from the lowest change to the highest."""
+    extremes = len(a) // _PAIRS_FOR_EACH_EXTREME
+    return sorted(range(len(a)), key=lambda n: b[n] - a[n])[extremes : len(a) - extremes]
+
+
 def estimate(a: Sequence[float], b: Sequence[float], risk: float) -> Estimate:
-    """It takes two pairs or more."""
-    scale = 100 / statistics.fmean(a)
-    changes = [scale * (after - before) for before, after in zip(a, b, strict=True)]
-    spread = student_t(len(changes) - 1, _SHARE_OF_RISK * risk) * statistics.stdev(changes)
-    return Estimate(statistics.fmean(changes), spread / math.sqrt(len(changes)))
+    """A trimmed mean, with Yuen's standard error. It takes two pairs or more."""
+    usual = usual_pairs(a, b)
+    scale = 100 / statistics.fmean(a[n] for n in usual)
+    changes = [scale * (b[n] - a[n]) for n in usual]
+    # Each extreme pair stands in the spread as its nearest usual one.
+    clipped = changes + [changes[0], changes[-1]] * ((len(a) - len(usual)) // 2)
+    variance = len(a) * statistics.pvariance(clipped) / (len(usual) * (len(usual) - 1))
+    margin = student_t(len(usual) - 1, _SHARE_OF_RISK * risk) * math.sqrt(variance)
+    return Estimate(statistics.fmean(changes), margin)
 
 
 def deciding_figures(a: Sequence[Figures], b: Sequence[Figures]) -> list[str]:

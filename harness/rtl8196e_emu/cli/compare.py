@@ -35,8 +35,8 @@ class _Options:
 
 
 @click.command()
-@click.argument("before", metavar="A.json", type=Path)
-@click.argument("after", metavar="B.json", type=Path)
+@click.argument("before", metavar="A.json", type=click.Path(readable=False, path_type=Path))
+@click.argument("after", metavar="B.json", type=click.Path(readable=False, path_type=Path))
 @takes("options", _Options)
 def compare(before: Path, after: Path, options: _Options) -> int:
     """Show what changed from result A to result B."""

@@ -7,8 +7,18 @@ from dataclasses import replace
 from typing import Any
 
 import click
+from click.shell_completion import CompletionItem
 
-from ..base.declarations import OneOf, Option, ValueType, assigned, declared, refuse_conflicts
+from ..base.declarations import (
+    AddedPath,
+    File,
+    OneOf,
+    Option,
+    ValueType,
+    assigned,
+    declared,
+    refuse_conflicts,
+)
 from ..base.errors import InputError
 from ..options.declaration import Options
 from ..options.planning import plan_of
@@ -31,6 +41,14 @@ class Checked(click.ParamType):  # type: ignore[type-arg]
             return self._type.convert(value)
         except InputError as error:
             self.fail(f"it {error}.", param, ctx)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        if isinstance(self._type, OneOf):
+            return click.Choice(self._type.choices).shell_complete(ctx, param, incomplete)
+        is_path = isinstance(self._type, File | AddedPath)
+        return [CompletionItem(incomplete, type="file")] if is_path else []
 
 
 def takes(
@@ -68,8 +86,8 @@ def _flag(
         traits = {"is_flag": True}
     elif described.bare_value:
         traits |= {"is_flag": False, "flag_value": str(described.bare_value)}
-    elif isinstance(described.type, OneOf):
-        traits["shell_complete"] = click.Choice(described.type.choices).shell_complete
+    else:
+        traits["shell_complete"] = Checked(described.type).shell_complete
     return click.option(
         f"--{name}", key, help=text, required=described.is_required, hidden=is_hidden, **traits
     )

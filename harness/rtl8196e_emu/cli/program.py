@@ -40,7 +40,9 @@ class _Commands(click.Group):
         return command
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or (args[0].startswith("-") and args[0] not in _OWN_OPTIONS):
+        # The shell's completion asks for the commands with no words.
+        is_bare = not args and not ctx.resilient_parsing
+        if is_bare or (args and args[0].startswith("-") and args[0] not in _OWN_OPTIONS):
             args = ["bench", *args]
         ctx.meta[COMMAND_LINE] = (PROGRAM, *without_secrets(args))
         return super().parse_args(ctx, args)

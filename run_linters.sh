@@ -68,7 +68,7 @@ lint_clang-tidy() {
 unpack_checkpatch() {
     local archive
     [[ -e $2/unpacked ]] && return
-    archive=$("$python" -m rtl8196e_emu.cli.fetch_source "$1") && mkdir -p "$2" &&
+    archive=$("$python" -m rtl8196e_emu sources "$1") && mkdir -p "$2" &&
         tar --extract --file "$archive" --directory "$2" --strip-components=1 --no-same-owner \
             --wildcards --no-wildcards-match-slash '*/scripts/checkpatch.pl' "${@:3}" &&
         touch "$2/unpacked"

@@ -17,7 +17,7 @@ from urllib.parse import unquote, urlsplit
 
 import pytest
 
-from rtl8196e_emu.build import debian, project_root
+from rtl8196e_emu.build import project_root
 from rtl8196e_emu.build.debian import PoolFile
 from rtl8196e_emu.build.sources import load_pins, source_variable
 
@@ -34,12 +34,11 @@ class Signer:
     def __init__(self, home):
         self.gpg = ["gpg", "--homedir", home, "--batch", "--quiet", "--passphrase", ""]
         self.keyring = Path(home, "archive.gpg")
-        for name in ("archive", "stranger"):
-            subprocess.run([*self.gpg, "--quick-generate-key", name, "ed25519"], check=True)
+        subprocess.run([*self.gpg, "--quick-generate-key", "archive", "ed25519"], check=True)
         subprocess.run([*self.gpg, "--output", self.keyring, "--export", "=archive"], check=True)
 
-    def sign(self, text, key):
-        command = [*self.gpg, "--local-user", f"={key}", "--clearsign"]
+    def sign(self, text):
+        command = [*self.gpg, "--clearsign"]
         return subprocess.check_output(command, input=text, text=True)
 
 
@@ -74,7 +73,8 @@ class Mirror(ThreadingHTTPServer):
         self.pool_error = None
 
     def add(self, name, content):
-        file = PoolFile(f"pool/{name}", hashlib.sha256(content).hexdigest())
+        hashes = (each(content).hexdigest() for each in (hashlib.sha256, hashlib.sha1))
+        file = PoolFile(f"pool/{name}", *hashes)
         (self.folder / "pool").mkdir(parents=True, exist_ok=True)
         (self.folder / file.path).write_bytes(content)
         return file
@@ -82,18 +82,13 @@ class Mirror(ThreadingHTTPServer):
     def remove(self, file):
         (self.folder / file.path).unlink()
 
-    def publish(self, suite, files, origin="Debian", label="Debian", key="archive"):
-        indexes = {"main/source/Sources": "", "main/binary-amd64/Packages": ""}
-        for file in files:
-            head = f"Package: {file.name.split('_')[0]}\nVersion: {file.version}\n"
-            if file.name.endswith(".deb"):
-                indexes["main/binary-amd64/Packages"] += (
-                    f"{head}Architecture: all\nFilename: {file.path}\nSHA256: {file.sha256}\n\n"
-                )
-            else:
-                indexes["main/source/Sources"] += (
-                    f"{head}Directory: pool\nChecksums-Sha256:\n {file.sha256} 1 {file.name}\n\n"
-                )
+    def publish(self, suite, files, origin="Debian", label="Debian"):
+        packages = "".join(
+            f"Package: {file.name.split('_')[0]}\nVersion: 1\nArchitecture: all\n"
+            f"Filename: {file.path}\nSHA256: {file.sha256}\n\n"
+            for file in files
+        )
+        indexes = {"main/binary-amd64/Packages": packages}
         release = (
             f"Origin: {origin}\nLabel: {label}\nCodename: {suite}\nComponents: main\n"
             "Architectures: amd64\nDate: Sat, 10 Jun 2023 00:00:00 UTC\nSHA256:\n"
@@ -103,7 +98,7 @@ class Mirror(ThreadingHTTPServer):
             (top / name).parent.mkdir(parents=True, exist_ok=True)
             (top / name).write_text(text)
             release += f" {hashlib.sha256(text.encode()).hexdigest()} {len(text)} {name}\n"
-        (top / "InRelease").write_text(self.signer.sign(release, key))
+        (top / "InRelease").write_text(self.signer.sign(release))
 
 
 @pytest.fixture
@@ -122,7 +117,15 @@ def start_mirror(tmp_path, signer):
 
 
 @pytest.fixture
-def system_apt(tmp_path, signer, isolated, monkeypatch):
+def second_mirror(start_mirror, isolated, monkeypatch):
+    """Stands in for Debian's snapshot archive."""
+    server = start_mirror()
+    monkeypatch.setenv("RTL8196E_SECOND_MIRROR", f"{server.uri}/pool/")
+    return server
+
+
+@pytest.fixture
+def system_apt(tmp_path, signer, second_mirror, monkeypatch):
     """A folder that stands in for /etc/apt and /var/lib/apt."""
     folder = tmp_path / "apt"
     for name in ("apt.conf.d", "sources.list.d", "preferences.d", "lists/partial"):
@@ -133,7 +136,6 @@ def system_apt(tmp_path, signer, isolated, monkeypatch):
     )
     shutil.copy(signer.keyring, folder / "trusted.gpg")
     monkeypatch.setenv("APT_CONFIG", str(folder / "settings"))
-    monkeypatch.setattr(debian, "KEYRING", signer.keyring)
     return folder
 
 

@@ -19,8 +19,7 @@ LEFT_OVERS = [
 ]
 DOWNLOADS = [
     "sources/musl_1.2.5.orig.tar.gz",
-    "sources/musl_1.2.4.orig.tar.gz.stand-in.json",
-    "sources/gcc-12-source_12.2.0-14_all.deb.partial",
+    "sources/gcc-12-source_12.2.0-14+deb12u1_all.deb.partial",
     f"venv/{KEY}/bin/python",
 ]
 STRANGERS = [

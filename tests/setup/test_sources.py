@@ -4,14 +4,14 @@
 import hashlib
 import subprocess
 import threading
-from fnmatch import fnmatchcase
 
 import pytest
 
-from rtl8196e_emu.base.errors import BuildError
-from rtl8196e_emu.build import debian
+from rtl8196e_emu.base.errors import BuildError, InputError
+from rtl8196e_emu.build import cache_root, debian
 from rtl8196e_emu.build.job import BuildJob
-from rtl8196e_emu.build.sources import Pin, Sources, load_pins
+from rtl8196e_emu.build.sources import Sources, load_pins
+from rtl8196e_emu.cli import sources as command
 
 PINNED = "tool_1.2.3+ds.orig.tar.xz"
 
@@ -40,15 +40,13 @@ def pinned(mirror):
 
 @pytest.fixture
 def sources(tmp_path, pinned):
-    pin = Pin(pinned, "tool", "tool_1.2.*.orig.tar.*", ["stable", "retired"])
-    return Sources(tmp_path / "cache", {"tool": pin})
+    return Sources(tmp_path / "cache", {"tool": pinned})
 
 
 @pytest.mark.parametrize("name", load_pins())
-def test_each_pin_belongs_to_its_series(name):
-    pin = load_pins()[name]
-    assert fnmatchcase(pin.file.name, pin.series)
-    assert len(bytes.fromhex(pin.file.sha256)) == 32
+def test_both_hashes_of_a_pin_are_of_one_file(name, job):
+    archive = Sources(cache_root(), load_pins()).fetch_pinned(name, job)
+    assert hashlib.sha1(archive.read_bytes()).hexdigest() == load_pins()[name].sha1
 
 
 def test_a_source_is_downloaded_once(sources, mirror, job):
@@ -68,53 +66,67 @@ def test_what_an_interrupted_download_left_does_no_harm(sources, job):
     assert sources.fetch("tool", job).read_bytes() == b"pinned"
 
 
-def test_a_wrong_hash_is_refused_without_fallback(sources, mirror, pinned, job, tmp_path):
-    wrong = mirror.add(PINNED, b"something else")
-    mirror.publish("stable", [mirror.add("tool_1.2.4.orig.tar.xz", b"newer")])
+@pytest.mark.parametrize("trouble", [404, 503, "other bytes", "no mirror"])
+def test_the_second_address_gives_the_same_bytes(
+    sources, mirror, second_mirror, pinned, job, monkeypatch, trouble
+):
+    second_mirror.add(pinned.sha1, b"pinned")
+    if trouble == "other bytes":
+        mirror.add(PINNED, b"something else")
+    elif trouble == "no mirror":
+        monkeypatch.delenv("RTL8196E_MIRROR")
+    else:
+        mirror.pool_error = trouble
+    assert sources.fetch("tool", job).read_bytes() == b"pinned"
+    assert second_mirror.requests == [f"/pool/{pinned.sha1}"]
+
+
+def test_a_wrong_hash_is_refused(sources, mirror, second_mirror, pinned, job, tmp_path):
+    mirror.remove(pinned)
+    wrong = second_mirror.add(pinned.sha1, b"something else")
     with pytest.raises(BuildError, match=f"{wrong.sha256}, not {pinned.sha256}"):
         sources.fetch("tool", job)
     assert not list((tmp_path / "cache").rglob("tool_*"))
 
 
-def test_a_failing_mirror_does_not_count_as_gone(sources, mirror, job):
+def test_no_other_version_takes_a_lost_files_place(sources, mirror, second_mirror, pinned, job):
+    mirror.remove(pinned)
     mirror.publish("stable", [mirror.add("tool_1.2.4.orig.tar.xz", b"newer")])
-    mirror.pool_error = 503
-    with pytest.raises(BuildError, match=r"(?s)503.*RTL8196E_SOURCE_TOOL"):
+    with pytest.raises(BuildError) as raised:
         sources.fetch("tool", job)
-    assert set(mirror.requests) == {f"/pool/{PINNED}"}
+    what, first, second, remedy = str(raised.value).splitlines()
+    assert what == f"no address has {PINNED}:"
+    assert mirror.uri in first
+    assert second_mirror.uri in second
+    assert "404" in first
+    assert "RTL8196E_SOURCES" in remedy
+    assert mirror.requests == [f"/pool/{PINNED}"]
 
 
-def test_the_newest_of_the_series_stands_in(sources, mirror, pinned, job, messages):
-    mirror.remove(pinned)
-    versions = ["1.2.9", "1.2.10", "1.2.11", "1.2.2", "1.3.0"]
-    files = {v: mirror.add(f"tool_{v}.orig.tar.xz", v.encode()) for v in versions}
-    signature = mirror.add("tool_1.2.12.orig.tar.xz.asc", b"signature")
-    mirror.publish("stable", [*files.values(), signature])
-    mirror.remove(files["1.2.11"])
+@pytest.fixture
+def gather(pinned, tmp_path, monkeypatch):
+    monkeypatch.setenv("RTL8196E_CACHE", str(tmp_path / "first-cache"))
+    monkeypatch.setattr(command, "load_pins", lambda: {"tool": pinned})
+    return lambda folder: command.sources.main(["--out", str(folder)], standalone_mode=False)
 
-    assert sources.fetch("tool", job).read_bytes() == b"1.2.10"
-    assert f"{PINNED} is gone from the mirror; using tool_1.2.10.orig.tar.xz" in messages[-1]
-    assert sources.sha256("tool") == files["1.2.10"].sha256
 
-    mirror.requests.clear()
-    assert sources.fetch("tool", job).read_bytes() == b"1.2.10"
+def test_gathered_archives_serve_offline(gather, sources, mirror, job, tmp_path, monkeypatch):
+    folder = tmp_path / "my stick" / "archives"
+    gather(folder)
+    monkeypatch.setenv("RTL8196E_SOURCES", str(folder))
+    gather(folder)
+    assert sources.fetch("tool", job) == folder / PINNED
+    assert mirror.requests == [f"/pool/{PINNED}"]
+
+
+def test_gathering_overwrites_nothing(gather, mirror, tmp_path):
+    (tmp_path / PINNED).write_bytes(b"mine")
+    with pytest.raises(InputError, match="is not the pinned file"):
+        gather(tmp_path)
+    with pytest.raises(InputError, match="is not a folder"):
+        gather(tmp_path / PINNED)
+    assert (tmp_path / PINNED).read_bytes() == b"mine"
     assert mirror.requests == []
-
-
-def test_a_binary_package_has_a_stand_in_too(mirror, job, tmp_path):
-    pinned = mirror.add("tool-source_1.2-1_all.deb", b"old")
-    mirror.remove(pinned)
-    mirror.publish("stable", [mirror.add("tool-source_1.2-2_all.deb", b"new")])
-    pin = Pin(pinned, "tool-source", "tool-source_1.2-*_all.deb", ["stable"])
-    assert Sources(tmp_path / "cache", {"tool": pin}).fetch("tool", job).read_bytes() == b"new"
-
-
-def test_an_index_signed_by_a_stranger_offers_nothing(sources, mirror, pinned, job):
-    mirror.remove(pinned)
-    mirror.publish("stable", [mirror.add("tool_1.2.4.orig.tar.xz", b"newer")], key="stranger")
-    with pytest.raises(BuildError, match=r"(?s)is gone.*RTL8196E_SOURCE_TOOL"):
-        sources.fetch("tool", job)
-    assert "/dists/stable/InRelease" in mirror.requests
 
 
 def test_the_users_archive_wins(sources, mirror, job, tmp_path, monkeypatch):
@@ -143,12 +155,10 @@ def test_an_offline_folder_is_checked_and_left_alone(sources, mirror, job, monke
     assert mirror.requests == []
 
 
-def test_a_mirror_may_be_a_folder(sources, mirror, pinned, job, monkeypatch):
+def test_a_mirror_may_be_a_folder(sources, mirror, job, monkeypatch):
     monkeypatch.setenv("RTL8196E_MIRROR", f"file:{mirror.folder}")
-    mirror.remove(pinned)
-    mirror.publish("stable", [mirror.add("tool_1.2.4.orig.tar.xz", b"newer")])
     path = sources.fetch("tool", job)
-    assert path.read_bytes() == b"newer"
+    assert path.read_bytes() == b"pinned"
     assert not path.is_symlink()
 
 
@@ -186,8 +196,3 @@ def test_each_mirror_of_a_list_is_tried(start_mirror, system_apt, job, tmp_path)
     debian.download(job, file, tmp_path / "target")
     assert (tmp_path / "target").read_bytes() == b"pinned"
     assert first.requests[-1] == f"/pool/{PINNED}"
-
-
-def test_without_a_mirror_the_error_says_what_to_set(system_apt, job):
-    with pytest.raises(BuildError, match="RTL8196E_MIRROR"):
-        debian.mirrors(job)

@@ -86,7 +86,6 @@ class Builder:
     def _build(
         self, component: Component, tree: SourceTree, variant: KernelVariant, job: BuildJob
     ) -> Path:
-        # Fetching comes first: a source that stands in for its pin changes the keys.
         archives = {name: self._sources.fetch(name, job) for name in component.sources}
         product = self._product_folder(component, tree)
         traits = traits_of(tree) if component is KERNEL else {}

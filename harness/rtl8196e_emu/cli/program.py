@@ -17,7 +17,8 @@ PROGRAM = "rtl8196e-emu"
 _OWN_OPTIONS = ("-h", "--help", "--version")
 # Each command's module. Importing them all would take a third of a short run's time.
 _MODULES = {
-    **{name: name for name in ("ab", "bugs", "check", "compare", "imem", "sweep", "validate")},
+    **{name: name for name in ("ab", "bugs", "check", "compare", "imem")},
+    **{name: name for name in ("sources", "sweep", "validate")},
     **dict.fromkeys(("bench", "profile"), "bench"),
     **dict.fromkeys(("build", "clean", "parameters"), "tools"),
     **dict.fromkeys(("calibrate", "probes"), "probes"),

@@ -1,0 +1,52 @@
+# SPDX-License-Identifier: MIT
+"""`sources`: the pinned archives, for a build that has no network."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from ..base.declarations import File
+from ..base.errors import InputError
+from ..base.inputs import blaming
+from ..base.outputs import Output, check_place_for_folder
+from ..build.cache import cache_root, sha256_of
+from ..build.job import BuildJob
+from ..build.progress import run_jobs
+from ..build.sources import Sources, load_pins
+from ..terminal import Terminal
+from .flags import Checked
+
+
+@click.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1, type=click.Choice(list(load_pins())))
+@click.option(
+    "--out", type=Checked(File()), metavar="DIR", help="Copy them there, for RTL8196E_SOURCES."
+)
+def sources(names: Sequence[str], out: Path | None) -> None:
+    """Fetch the source archives, or the named ones, and list them."""
+    cache, pins, terminal = cache_root(), load_pins(), Terminal()
+    names = list(dict.fromkeys(names or pins))
+    if out:
+        with blaming(f"--out {out}"):
+            check_place_for_folder(out)
+            for pin in (pins[name] for name in names):
+                if (out / pin.name).exists() and sha256_of(out / pin.name) != pin.sha256:
+                    raise InputError(f"its {pin.name} is not the pinned file; move it away")
+
+    def fetch(job: BuildJob) -> list[Path]:
+        return [Sources(cache, pins).fetch_pinned(name, job) for name in names]
+
+    for archive in run_jobs({"sources": fetch}, cache / "logs", terminal)["sources"]:
+        terminal.show(str(_copied(archive, out) if out else archive))
+
+
+def _copied(archive: Path, folder: Path) -> Path:
+    copy = folder / archive.name
+    if not copy.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        with archive.open("rb") as original, Output(copy) as output:
+            shutil.copyfileobj(original, output.file)
+            output.publish()
+    return copy

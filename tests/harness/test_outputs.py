@@ -27,6 +27,14 @@ def publish(path, data):
         output.publish()
 
 
+def test_what_the_caller_writes_next_follows_our_output(old):
+    with old.open("wb", buffering=0) as log:
+        log.write(b"before ")
+        publish(Path(f"/dev/fd/{log.fileno()}"), b"ours")
+        log.write(b" after")
+    assert old.read_text() == "before ours after"
+
+
 def test_an_abandoned_output_leaves_the_folder_as_it_was(old):
     with Output(old) as output:
         output.file.write(b"new")

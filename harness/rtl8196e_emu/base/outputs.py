@@ -29,6 +29,15 @@ def _is_stream(path: Path) -> bool:
     return path.exists() and not path.is_file() and not path.is_dir()
 
 
+def _open_stream(path: Path) -> IO[bytes]:
+    """A descriptor is shared. Opened anew, the caller's next write would land on top of ours."""
+    if path in _STANDARD_STREAMS:
+        return os.fdopen(os.dup(1 + _STANDARD_STREAMS.index(path)), "ab")
+    if path.parent in _STREAM_FOLDERS:
+        return os.fdopen(os.dup(int(path.name)), "ab")
+    return path.open("ab")
+
+
 def is_standard_output(path: Path) -> bool:
     return path in (STANDARD_OUTPUT, *(folder / "1" for folder in _STREAM_FOLDERS))
 
@@ -134,7 +143,7 @@ class Output:
         with self._naming_errors():
             self.file.seek(0)
             if self.is_stream:
-                with self._target.open("ab") as stream:
+                with _open_stream(self._target) as stream:
                     shutil.copyfileobj(self.file, stream)
                 return
             self._staged.touch(self._mode, exist_ok=False)

@@ -12,10 +12,26 @@ CallTree::CallTree() {
 }
 
 Stack CallTree::look_up(Stack parent, uint32_t site, uint32_t target) {
-    const auto& entry = children_.slot({site, target, parent + 1});
-    const Stack stack = entry.key.third != 0 ? entry.value : add(parent, site, target);
+    const auto* entry = &children_.slot({site, target, parent + 1});
+    if (entry->key.third == 0) {
+        parent = shortened(parent, target);
+        entry = &children_.slot({site, target, parent + 1});
+    }
+    const Stack stack = entry->key.third != 0 ? entry->value : add(parent, site, target);
     nodes_[last_].follower = stack;
     return stack;
+}
+
+// The last level is left for the calls of a handler, which must stay below it.
+Stack CallTree::shortened(Stack parent, uint32_t target) const {
+    const bool is_crowded = nodes_.size() >= kCrowdedNodes;
+    if (is_crowded || nodes_[parent].depth >= kMaxDepth - 1) {
+        while (nodes_[parent].depth > (is_crowded ? 0 : kKeptDepth) &&
+               (is_handler(target) || !is_handler(nodes_[parent].target))) {
+            parent = nodes_[parent].parent;
+        }
+    }
+    return parent;
 }
 
 Stack CallTree::add(Stack parent, uint32_t site, uint32_t target) {
@@ -39,7 +55,7 @@ nlohmann::json CallTree::describe(Stack stack) const {
     if (stack >= kRoots) {
         row[0] = node.parent;
         row[1] = node.site;
-        if (node.target != kRefillTarget && node.target != kTrapTarget) {
+        if (!is_handler(node.target)) {
             row[2] = node.target;
         }
     }

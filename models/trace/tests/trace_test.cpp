@@ -57,11 +57,38 @@ TEST_F(CallTrackerTest, EndlessRecursionAndEndlessTargetsStayBounded) {
     for (uint32_t depth = 0; depth < 1000; ++depth) {
         stack = calls->call(stack, 0x100, 0x100, kSecondSp - 8 * depth);
     }
-    EXPECT_EQ(calls->tree().size(), CallTree::kRoots + CallTree::kMaxDepth);
+    EXPECT_EQ(calls->tree().size(), CallTree::kRoots + CallTree::kMaxDepth - 1);
     for (uint32_t target = 0; target < CallTree::kMaxNodes; ++target) {
         calls->call(kRoot, 0x104, 4 * target, kFirstSp);
     }
     EXPECT_EQ(calls->tree().size(), CallTree::kMaxNodes);
+}
+
+void expect_own_nodes_at_every_depth(CallTree& tree) {
+    Stack stack = kRoot;
+    for (uint32_t depth = 0; depth < 3 * CallTree::kMaxDepth; ++depth) {
+        stack = tree.call(stack, 0x100, 0x200 + 4 * depth);
+        EXPECT_EQ(tree.node(stack).target, 0x200 + 4 * depth);
+        Stack handler = tree.trap(stack, 0x104);
+        for (uint32_t target = 0x9000; target < 0x9020; target += 4) {
+            handler = tree.call(handler, 0x108, target);
+            EXPECT_EQ(tree.node(handler).target, target);
+            EXPECT_EQ(tree.node(handler).context, Context::kException);
+        }
+    }
+}
+
+TEST(CallTreeTest, ADeepCallKeepsItsNodeAndItsContext) {
+    CallTree tree;
+    expect_own_nodes_at_every_depth(tree);
+}
+
+TEST(CallTreeTest, ManyPathsToFewCallsNeverFillTheTree) {
+    CallTree tree;
+    for (uint32_t path = 0; path < CallTree::kMaxNodes; ++path) {
+        tree.call(tree.call(kRoot, 0x10, 4 * (path / 1024)), 0x20, 4 * (path % 1024));
+    }
+    expect_own_nodes_at_every_depth(tree);
 }
 
 TEST(ProfileTest, ReportsCountsWithTheirAncestorsOnce) {

@@ -21,8 +21,9 @@ inline constexpr std::array kContextNames{"thread", "interrupt", "syscall", "exc
 /// A call stack, as the number of its innermost node.
 using Stack = uint32_t;
 
-/// Every call stack seen so far. Its size is bounded: once it is full or a stack is very deep,
-/// further calls stay in their caller's node.
+/// Every call stack seen so far. Its size is bounded: a very deep stack loses callers from its
+/// middle, and so does every new one when the tree is nearly full. A call keeps its own node and
+/// its context until the tree is full, and then stays in its caller's node.
 class CallTree {
   public:
     static constexpr uint32_t kMaxNodes = 1 << 19;
@@ -65,7 +66,15 @@ class CallTree {
     static constexpr uint32_t kRefillTarget = UINT32_MAX;
     static constexpr uint32_t kTrapTarget = UINT32_MAX - 1;
 
+    static constexpr uint32_t kCrowdedNodes = kMaxNodes - kMaxNodes / 8;
+    static constexpr uint32_t kKeptDepth = 64;
+
+    static bool is_handler(uint32_t target) {
+        return target == kRefillTarget || target == kTrapTarget;
+    }
+
     Stack look_up(Stack parent, uint32_t site, uint32_t target);
+    [[nodiscard]] Stack shortened(Stack parent, uint32_t target) const;
     Stack add(Stack parent, uint32_t site, uint32_t target);
 
     std::vector<Node> nodes_;

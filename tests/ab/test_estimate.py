@@ -47,6 +47,12 @@ def test_one_slow_run_in_eight_is_left_out_but_no_more(slow_runs, verdict):
     assert estimate([100] * 8, b, 0.05).verdict(RATE, WITHIN) == verdict
 
 
+def test_a_run_far_below_tcps_slow_state_counts_in_full():
+    found = estimate([100] * 8, [100] * 7 + [90], 0.05)
+    assert found.change == -1.25
+    assert found.verdict(RATE, WITHIN) == "undecided"
+
+
 @pytest.mark.parametrize(
     ("figure", "change", "margin", "verdict"),
     [

@@ -18,6 +18,8 @@ FIRST_PAIRS = 6
 _SHARE_OF_RISK = 0.5
 # In one run of some 25, TCP stays in a state that is 5% slower. It would take 30 pairs to outweigh.
 _PAIRS_FOR_EACH_EXTREME = 8
+# A pair further from the median than this is not in that state, and may show a real loss.
+_MOST_TRIMMED = 0.07
 
 Figures = Mapping[str, float]
 
@@ -41,8 +43,11 @@ class Estimate:
 
 def usual_pairs(a: Sequence[float], b: Sequence[float]) -> list[int]:
     """The indices of the pairs that count, from the lowest change to the highest."""
-    extremes = len(a) // _PAIRS_FOR_EACH_EXTREME
-    return sorted(range(len(a)), key=lambda n: b[n] - a[n])[extremes : len(a) - extremes]
+    changes = [after - before for before, after in zip(a, b, strict=True)]
+    middle = statistics.median(changes)
+    is_luck = max(abs(each - middle) for each in changes) <= _MOST_TRIMMED * statistics.median(a)
+    extremes = len(a) // _PAIRS_FOR_EACH_EXTREME if is_luck else 0
+    return sorted(range(len(a)), key=changes.__getitem__)[extremes : len(a) - extremes]
 
 
 def estimate(a: Sequence[float], b: Sequence[float], risk: float) -> Estimate:

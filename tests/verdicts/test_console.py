@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from rtl8196e_emu import GuestCrashError, RebootedError
+from rtl8196e_emu import CommandError, GuestCrashError, RebootedError
 from rtl8196e_emu.testbed.shell import printf_format
 
 FORGERIES = (
@@ -88,6 +88,16 @@ def test_huge_output_stays_off_the_console_if_the_guest_confirms_it(
         result = board.run("seq 9000; head -c 5000 /dev/zero; exit 3")
     assert result.output == "".join(f"{n}\n" for n in range(1, 9001)) + "\0" * 5000
     assert (result.exit, b"\n8999\r" in log.read_bytes()) == (3, not is_found)
+
+
+def test_output_that_found_no_room_fails_the_command(start_board):
+    with start_board(timing="ideal") as board:
+        assert board.run("mount -o remount,size=64k /dev").exit == 0
+        # With the file's heading, this ends at a page's end too.
+        assert len(board.run("head -c 4080 /dev/zero").output) == 4080
+        with pytest.raises(CommandError, match=r"no memory for more than \d+ bytes") as cut:
+            board.run("seq 20000; true")
+        assert cut.value.output.startswith("1\n2\n3\n")
 
 
 @pytest.mark.parametrize("kernel", ["bundled", "v2.1.6", "v3.1.1"])

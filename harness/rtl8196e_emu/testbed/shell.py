@@ -14,7 +14,7 @@ import shlex
 from dataclasses import dataclass
 
 from ..base.errors import CommandError, EmulatorError, GuestTimeoutError, RunError
-from ..base.units import MILLISECOND, SECOND
+from ..base.units import MILLISECOND, PAGE_BYTES, SECOND
 from ..emulator.salvage import file_in_memory
 from .testbed import Guest, Testbed
 
@@ -274,12 +274,28 @@ class Shell:
             return Outcome(status, "")
         # The output may quote an old oops.
         self.guest.health.oops_is_fatal = False
+        # A file in memory that could not grow ends with a whole page.
+        may_be_cut = size % PAGE_BYTES == 0 and not limit
         size = min(size, len(heading) + (limit or size))
         try:
             output = self._read_from_memory(heading, size) or self._fetch(size)
         finally:
             self.guest.health.oops_is_fatal = True
-        return Outcome(status, _text(output.removeprefix(heading)))
+        output = output.removeprefix(heading)
+        if may_be_cut and not self._holds("echo 2>/dev/null >>$out"):
+            error = CommandError(
+                f"the {self.name} had no memory for more than {len(output)} bytes of a command's "
+                "output, and the rest is lost"
+            )
+            error.output = _text(output)
+            self._send("rm -f $out")
+            raise error
+        return Outcome(status, _text(output))
+
+    def _holds(self, condition: str) -> bool:
+        self._send(f"{condition}; status=$?")
+        prompt = self._prompt()
+        return bool(prompt and not int(prompt[1], 16))
 
     def _read_from_memory(self, heading: bytes, size: int) -> bytes | None:
         """It counts only if the guest confirms the hash, as the search rests on guesses."""
@@ -288,12 +304,11 @@ class Shell:
         found = heading + file_in_memory(self.guest.machine, heading, before_reset=False)
         output = found[:size].ljust(size, b"\0")
         digest = hashlib.md5(output, usedforsecurity=False).hexdigest()
-        self._send(
+        is_confirmed = self._holds(
             f"case $({{ head -c {size} $out | md5sum; }} 2>/dev/null) in "
-            f"{digest}*) status=0 ;; *) status=1 ;; esac"
+            f"{digest}*) ;; *) false ;; esac"
         )
-        prompt = self._prompt()
-        return output if prompt and not int(prompt[1], 16) else None
+        return output if is_confirmed else None
 
     def _interrupt(self, heading: bytes) -> str:
         """Get the shell back, and return the start of the command's output."""

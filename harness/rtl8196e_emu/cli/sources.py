@@ -32,7 +32,8 @@ def sources(names: Sequence[str], out: Path | None) -> None:
         with blaming(f"--out {out}"):
             check_place_for_folder(out)
             for pin in (pins[name] for name in names):
-                if (out / pin.name).exists() and sha256_of(out / pin.name) != pin.sha256:
+                there = out / pin.name
+                if there.exists() and not (there.is_file() and sha256_of(there) == pin.sha256):
                     raise InputError(f"its {pin.name} is not the pinned file; move it away")
 
     def fetch(job: BuildJob) -> list[Path]:

@@ -106,6 +106,12 @@ def test_a_stripped_program_gets_the_names_of_its_copy_and_an_unseen_twin_none(
     assert found[f"user:{hidden['address']}"]["causes"]["execute"] >= spun("beta")
 
 
+def test_a_trap_is_put_down_to_the_twin_that_took_it(emulator, twins, tmp_path):
+    options = [*adding(twins, "alpha", "crooked"), "--exec", "/tmp/alpha; /tmp/crooked"]
+    [command] = emulator("profile", "--out", tmp_path, *options).passed().result["workloads"]
+    assert command["profile"]["advice"][0]["functions"] == ["user:crooked/read_word"]
+
+
 def test_the_bundled_programs_have_names(commands, profiled):
     hottest = next(iter(functions(commands[0].result["workloads"][3])))
     assert hottest == "user:busybox/md5_process_block64"

@@ -48,6 +48,14 @@ def test_programs_with_the_same_bytes_give_only_the_names_that_they_share(build)
     assert name_at(both, STATIC_START, start_of(both[0], "read_word")) == "user:a|b/read_word"
 
 
+def test_two_programs_of_one_name_go_by_their_paths(build):
+    old, new = build("a").read_bytes(), build("b", "-O2").read_bytes()
+    page = old[:PAGE_BYTES].ljust(PAGE_BYTES, b"\0")
+    for other, name in ((new, "/old/probe"), (old, "probe")):
+        programs = UserPrograms([("/old/probe", old), ("/new/probe", other)])
+        assert [each.program.name for each in programs.with_page(STATIC_START, page)] == [name]
+
+
 def test_a_library_is_found_wherever_it_is_loaded(build):
     library = build("lib", "-mabicalls", "-fPIC", "-shared")
     with library.open("rb") as file:

@@ -4,8 +4,9 @@
 import contextlib
 import functools
 import io
+from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from elftools.common.exceptions import ELFError
@@ -98,7 +99,10 @@ class Loading(NamedTuple):
 
 
 class UserPrograms:
-    """Files that are no programs of the board are passed over."""
+    """Files that are no programs of the board are passed over.
+
+    A program is called by its file's name, or by the given path if another one has that name too.
+    """
 
     def __init__(self, files: Iterable[tuple[str, bytes]] = ()) -> None:
         self._programs: list[UserProgram] = []
@@ -106,6 +110,13 @@ class UserPrograms:
             if data.startswith(ELF_MAGIC):
                 with contextlib.suppress(InputError):
                     self._programs.append(UserProgram(name, data))
+        namesakes: defaultdict[str, list[UserProgram]] = defaultdict(list)
+        for program in self._programs:
+            namesakes[PurePosixPath(program.name).name].append(program)
+        for name, programs in namesakes.items():
+            if all(each.code == programs[0].code for each in programs):
+                for program in programs:
+                    program.name = name
 
     def with_page(self, address: int, page: bytes) -> tuple[Loading, ...]:
         """All that have these bytes there. Of a program's copies, the first with names counts."""

@@ -27,7 +27,7 @@ def programs_of(session: Session, inputs: Iterable[Path]) -> UserPrograms:
 
 def _in_trees(trees: Iterable[Tree]) -> Iterator[tuple[str, bytes]]:
     for tree in trees:
-        yield from ((place.name, node.data) for place, node in sorted(tree.items()))
+        yield from ((str(place), node.data) for place, node in sorted(tree.items()))
 
 
 def _on_host(paths: Iterable[Path]) -> Iterator[tuple[str, bytes]]:

@@ -17,6 +17,8 @@ from .raw import RawProfile, StackNode
 from .rounding import apportion
 
 _UNKNOWN = 0
+# Another program may have stopped at a trap's address too, for a TLB miss.
+_NEARLY_ALL = 0.99
 
 
 class UserCode:
@@ -37,10 +39,13 @@ class UserCode:
         # The spaces that ran, by stack and page; and by page and frame.
         self._under: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
         self._in_frame: defaultdict[tuple[int, int], set[int]] = defaultdict(set)
+        # How often each one's straight run ended there, as it does at a trap; by stack and pc.
+        self._stops: defaultdict[tuple[int, int], Counter[int]] = defaultdict(Counter)
         for page, space in self._space_of.items():
             self._in_frame[page.address // PAGE_BYTES, page.frame // PAGE_BYTES].add(space)
-            for stack, _, _ in raw.pages[page].runs:
+            for (stack, pc, instructions), times in raw.pages[page].runs.items():
                 self._under[stack, page.address // PAGE_BYTES].add(space)
+                self._stops[stack, pc + (2 if pc % 2 else 4) * (instructions - 1)][space] += times
         self._move_kernel_rows()
         self._move_user_rows()
         self._share_calls()
@@ -81,7 +86,10 @@ class UserCode:
             return None
         if callee == _UNKNOWN or (callee and any(e.covers(address) for e in self.spaces[callee])):
             return callee
-        return _only(self._under.get((stack, address // PAGE_BYTES), ()))
+        nearby = self._under.get((stack, address // PAGE_BYTES), ())
+        stops = self._stops.get((stack, address), Counter())
+        usual = (space for space, times in stops.items() if times > _NEARLY_ALL * stops.total())
+        return _only(nearby) or _only(usual)
 
     def _find_stack(self, stack: int, space: int | None) -> int:
         node = self._given.nodes[stack]

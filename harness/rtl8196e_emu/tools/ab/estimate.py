@@ -16,7 +16,7 @@ from ..compare.intervals import student_t
 
 FIRST_PAIRS = 6
 _SHARE_OF_RISK = 0.5
-# In one run of some 25, TCP stays in a state that is 5% slower. It would take 30 pairs to outweigh.
+# Now and then TCP stays in a state that is 5% slower. One such run would take 30 pairs to outweigh.
 _PAIRS_FOR_EACH_EXTREME = 8
 # A pair further from the median than this is not in that state, and may show a real loss.
 _MOST_TRIMMED = 0.07

@@ -3,11 +3,12 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
 
-from ..base.declarations import File
+from ..base.declarations import File, option
 from ..base.errors import InputError
 from ..base.inputs import blaming
 from ..base.outputs import Output, check_place_for_folder
@@ -16,19 +17,22 @@ from ..build.job import BuildJob
 from ..build.progress import run_jobs
 from ..build.sources import Sources, load_pins
 from ..terminal import Terminal
-from .flags import Checked
+from .flags import takes
+
+
+@dataclass(frozen=True)
+class _Options:
+    out: Path | None = option("Copy them there, for RTL8196E_SOURCES.", File(), metavar="DIR")
 
 
 @click.command()
 @click.argument("names", metavar="[NAME]...", nargs=-1, type=click.Choice(list(load_pins())))
-@click.option(
-    "--out", type=Checked(File()), metavar="DIR", help="Copy them there, for RTL8196E_SOURCES."
-)
-def sources(names: Sequence[str], out: Path | None) -> None:
+@takes("options", _Options)
+def sources(names: Sequence[str], options: _Options) -> int:
     """Fetch the source archives, or the named ones, and list them."""
     cache, pins, terminal = cache_root(), load_pins(), Terminal()
     names = list(dict.fromkeys(names or pins))
-    if out:
+    if out := options.out:
         with blaming(f"--out {out}"):
             check_place_for_folder(out)
             for pin in (pins[name] for name in names):
@@ -41,6 +45,7 @@ def sources(names: Sequence[str], out: Path | None) -> None:
 
     for archive in run_jobs({"sources": fetch}, cache / "logs", terminal)["sources"]:
         terminal.show(str(_copied(archive, out) if out else archive))
+    return 0
 
 
 def _copied(archive: Path, folder: Path) -> Path:

@@ -89,9 +89,16 @@ def test_a_late_start_is_a_silence_too(board):
 
 @pytest.mark.parametrize("streams", [8, pytest.param(32, marks=pytest.mark.full)])
 def test_both_ways_run_at_once_in_many_streams(board, streams):
+    buffers = board.peer.check("cat /proc/sys/net/ipv4/tcp_?mem")
     measured = board.iperf("tcp-bidir", streams=streams, seconds=1)
     # One CPU serves both, and one way alone nearly fills it.
     assert sum(measured.rates.values()) < 1.25 * TCP_LINE_RATE
+    assert board.peer.check("cat /proc/sys/net/ipv4/tcp_?mem") == buffers
+
+
+def test_a_receiver_that_never_gets_to_read_fails(board):
+    with pytest.raises(CommandError, match="iperf3 on the board read no data"):
+        board.iperf("tcp-bidir", tool="iperf3", streams=16, seconds=2)
 
 
 @pytest.mark.parametrize(("protocol", "cause"), [(17, "never arrives"), (6, "no progress")])

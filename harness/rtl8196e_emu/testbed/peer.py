@@ -2,6 +2,7 @@
 """The peer's set-up. It is fixed, so that two results differ by the board alone."""
 
 from ..base import seeds
+from ..base.units import MIB
 from ..spec.parameters import Value, catalogue
 from .network import INTERFACE, SYSFS
 
@@ -35,6 +36,21 @@ TUNE_LINE = " && ".join(
         *(f"echo {value} >/proc/sys/net/{name}" for name, value in _SYSCTLS.items()),
     ]
 )
+
+# With more TCP streams than this, full buffers and iperf's own would not fit its memory together.
+MOST_UNBOUNDED_STREAMS = 8
+_SHARED_BYTES = 4 * MIB
+_READ_BUFFER, _WRITE_BUFFER = (f"/proc/sys/net/ipv4/tcp_{each}mem" for each in "rw")
+UNSHARE_LINE = f"echo $rmem >{_READ_BUFFER} && echo $wmem >{_WRITE_BUFFER}"
+
+
+def share_line(streams: int) -> str:
+    """Bounds each TCP buffer to its share, until `UNSHARE_LINE`."""
+    share = _SHARED_BYTES // streams
+    return (
+        f"rmem=$(cat {_READ_BUFFER}) && echo 4096 {share} {share} >{_READ_BUFFER} && "
+        f"wmem=$(cat {_WRITE_BUFFER}) && echo 4096 16384 {share} >{_WRITE_BUFFER}"
+    )
 
 
 def parameters() -> dict[str, Value]:

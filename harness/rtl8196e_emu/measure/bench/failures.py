@@ -73,6 +73,8 @@ def _failures(iperf: Iperf, ending: Ending, direction: Direction) -> Iterator[st
         yield f"no data reached the {direction.receiver} for {silence:.1f} s{excuse}"
     if (vanished := options.seconds * _vanished_share(iperf, ending, direction)) >= tolerated:
         yield f"the datagrams of {vanished:.1f} s vanished inside the {direction.receiver}"
+    if not reception.payload_bytes and not ending.outage_seconds:
+        yield f"{iperf.program} on the {direction.receiver} read no data in the whole run"
 
 
 def _vanished_share(iperf: Iperf, ending: Ending, direction: Direction) -> float:

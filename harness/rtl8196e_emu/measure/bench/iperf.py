@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from ...spec.workloads import DEFAULT_DATAGRAM, Direction, Traffic, Workload
 from ...testbed.network import ADDRESSES
+from ...testbed.peer import MOST_UNBOUNDED_STREAMS
 from .steady import END_MARGIN_SECONDS, WARM_UP_SECONDS, has_steady_part
 
 
@@ -38,6 +39,14 @@ class Iperf(abc.ABC):
     def __init__(self, workload: Workload, options: Traffic) -> None:
         self.workload = workload
         self.options = options
+
+    @property
+    def all_streams(self) -> int:
+        return self.options.streams * len(self.workload.directions)
+
+    @property
+    def peer_shares_buffers(self) -> bool:
+        return not self.workload.is_udp and self.all_streams > MOST_UNBOUNDED_STREAMS
 
     @property
     def peer_reads_in_batches(self) -> bool:
@@ -112,7 +121,8 @@ class Iperf2(Iperf):
     def peer_reads_in_batches(self) -> bool:
         # Any other sender may wait for the acknowledgement that only a read brings.
         is_bulk = self.options.rate is None and self.options.length is None
-        return is_bulk and not self.workload.is_udp and Direction.TX in self.workload.directions
+        is_tcp_tx = not self.workload.is_udp and Direction.TX in self.workload.directions
+        return is_bulk and is_tcp_tx and not self.peer_shares_buffers
 
     def clients(self) -> dict[str, str]:
         return {
@@ -129,7 +139,7 @@ class Iperf2(Iperf):
 
     @property
     def _smaller_rings(self) -> list[str]:
-        rings = self.options.streams * len(self.workload.directions)
+        rings = self.all_streams
         if rings <= self._FULL_RINGS:
             return []
         return ["--NUM_REPORT_STRUCTS", str(self._RING_ENTRIES * self._FULL_RINGS // rings // 2)]

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from ...base.units import MILLISECOND, SECOND
 from ...checks.faults.injector import Injector
 from ...spec.workloads import WORKLOADS, Direction, Traffic, Workload
+from ...testbed.peer import UNSHARE_LINE, share_line
 from ...testbed.shell import Outcome, Shell
 from ...testbed.testbed import Testbed
 from ...testbed.transfer import Courier
@@ -44,6 +45,8 @@ def measure(
         courier.bring_program(iperf.program)
     if iperf.peer_reads_in_batches:
         courier.replace_on_peer(iperf.program)
+    if iperf.peer_shares_buffers:
+        peer.check(share_line(iperf.all_streams), "bound its TCP buffers")
 
     before = read_counters(board, peer)
     _start_servers(iperf, shells)
@@ -53,6 +56,8 @@ def measure(
     receptions = _await_reports(testbed, iperf, shells, outcomes)
     servers = _stop_servers(iperf, shells)
     after = read_counters(board, peer)
+    if iperf.peer_shares_buffers:
+        peer.check(UNSHARE_LINE, "restore its TCP buffers")
 
     def increase(name: str, counter: str) -> int:
         # A driver may clear its counters when it restarts.

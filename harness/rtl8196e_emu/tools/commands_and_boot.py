@@ -52,7 +52,7 @@ def profile_boot(run: Run, keep: Keep) -> None:
     finally:
         for name, stretch in stretches.items():
             if stretch.has_ended:
-                keep(stretch.result(name), stretch)
+                keep(stretch.result(name, session.cpu_mhz), stretch)
 
 
 def profile_command(run: Run, command: str, keep: Keep) -> bool:
@@ -62,7 +62,7 @@ def profile_command(run: Run, command: str, keep: Keep) -> bool:
         return run.execute("board", command, stretch.recording())
     finally:
         if stretch.has_ended:
-            measured = stretch.result(EXEC, command)
+            measured = stretch.result(EXEC, run.session.cpu_mhz, command)
             if status := run.result.commands[-1].exit:
                 measured = dataclasses.replace(measured, error=f"status {status}")
             keep(measured, stretch)

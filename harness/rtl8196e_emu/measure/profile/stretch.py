@@ -5,7 +5,6 @@ import contextlib
 from collections.abc import Callable, Iterator
 
 from ...base.errors import EmulatorError, RebootedError, RunError
-from ...base.units import SECOND
 from ...testbed.testbed import Testbed, Watcher
 from ..records.workload import WorkloadResult
 from .recorder import TIMELINE_POINTS, Recorder
@@ -62,14 +61,15 @@ class Stretch(Recorder, Watcher):
             if len(self.timeline) > 2 * TIMELINE_POINTS:
                 self.timeline, self._step_ns = self.timeline[::2], 2 * self._step_ns
 
-    def result(self, name: str, command: str | None = None) -> WorkloadResult:
+    def result(self, name: str, cpu_mhz: float, command: str | None = None) -> WorkloadResult:
         start, end = self.timeline[0], self.timeline[-1]
         idle = (end.idle_cycles - start.idle_cycles) / (end.cycles - start.cycles or 1)
         return WorkloadResult(
             name=name,
             command=command,
             tool=None,
-            seconds=(end.ns - start.ns) / SECOND,
+            # The CPU stops some cycles after the instant of a pause, and those are counted.
+            seconds=(end.cycles - start.cycles) / (cpu_mhz * 1e6),
             streams=0,
             rate=None,
             length=None,

@@ -13,7 +13,7 @@ from ...base.units import KSEG0, PAGE_BYTES
 from ...images.user_programs import Loading, UserPrograms
 from .code_map import SPACE_SHIFT
 from .icache import Evictions, Miss
-from .raw import RawProfile, StackNode
+from .raw import RawProfile, StackNode, addresses_of_run
 from .rounding import apportion
 
 _UNKNOWN = 0
@@ -45,7 +45,7 @@ class UserCode:
             self._in_frame[page.address // PAGE_BYTES, page.frame // PAGE_BYTES].add(space)
             for (stack, pc, instructions), times in raw.pages[page].runs.items():
                 self._under[stack, page.address // PAGE_BYTES].add(space)
-                self._stops[stack, pc + (2 if pc % 2 else 4) * (instructions - 1)][space] += times
+                self._stops[stack, addresses_of_run(pc, instructions)[-1]][space] += times
         self._move_kernel_rows()
         self._move_user_rows()
         self._share_calls()

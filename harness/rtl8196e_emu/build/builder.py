@@ -49,20 +49,20 @@ class Builder:
         reporter: Reporter = SILENT,
     ) -> list[Path]:
         """Build what is missing, side by side, and return each component's product folder."""
-        folders = {}
+        products = []
         tasks = {}
         variant = variant or KernelVariant()
         for component in components:
             tree = SourceTree.read(self._project, component.inputs, component.excluded)
             if component is KERNEL:
                 tree = variant.apply_to(tree, self._project)
-            folders[component.name] = self._product_folder(component, tree)
-            if not _is_complete(component, folders[component.name]):
-                tasks[component.name] = partial(self._build, component, tree, variant)
+            products.append(product := self._product_folder(component, tree))
+            if not _is_complete(component, product):
+                tasks[component.name] = partial(self._build, component, tree, variant, product)
         if tasks:
             check_packages(self._project)
-            folders |= run_jobs(tasks, self._cache / "logs", reporter)
-        return [folders[component.name] for component in components]
+            run_jobs(tasks, self._cache / "logs", reporter)
+        return products
 
     def folders_of(self, component: Component) -> tuple[Path, Path]:
         """Where the plain component is built and where it is kept, whether they exist or not."""
@@ -84,14 +84,18 @@ class Builder:
         return self._cache / "products" / f"{component.name}-{key}"
 
     def _build(
-        self, component: Component, tree: SourceTree, variant: KernelVariant, job: BuildJob
-    ) -> Path:
+        self,
+        component: Component,
+        tree: SourceTree,
+        variant: KernelVariant,
+        product: Path,
+        job: BuildJob,
+    ) -> None:
         archives = {name: self._sources.fetch(name, job) for name in component.sources}
-        product = self._product_folder(component, tree)
         traits = traits_of(tree) if component is KERNEL else {}
         with work_folder(self._work_folder(component), traits, job) as work:
             if _is_complete(component, product):
-                return product
+                return
             job.begin("building")
             started = time.monotonic()
             copy, out = work / "project", work / "build/out"
@@ -110,7 +114,6 @@ class Builder:
         for warning in messages.warnings(about_imem=bool(variant.imem)):
             job.say(warning)
         job.say(f"built in {time.monotonic() - started:.0f} s")
-        return product
 
     def _run_cmake(
         self, component: Component, archives: dict[str, Path], work: Path, job: BuildJob

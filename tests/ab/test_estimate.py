@@ -41,6 +41,11 @@ def test_an_outlier_after_the_first_pairs_widens_the_interval():
     assert estimate(a, b, 0.05).margin < WITHIN < estimate([*a, 100], [*b, 96], 0.05).margin
 
 
+def test_an_early_outlier_is_outweighed_by_later_pairs():
+    b = [97, *[100.1, 99.9] * 8]
+    assert estimate([100] * len(b), b, 0.05).margin < WITHIN
+
+
 @pytest.mark.parametrize(("slow_runs", "verdict"), [(1, "same"), (3, "undecided"), (7, "slower")])
 def test_one_slow_run_in_eight_is_left_out_but_no_more(slow_runs, verdict):
     b = ([95] * slow_runs + [100.1, 99.9] * 4)[:8]

@@ -1,8 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0-only
 # Builds the guest's kernel: Linux, patches/, tree/ and an Ethernet driver.
-# A folder local/ beside this script changes the result: its *.patch apply last, its *.config
-# go on top of kernel.config, and layout-offset holds the bytes of padding ahead of net/.
+# A folder local/ beside this script changes the result:
+#   *.patch        apply last
+#   *.config       go on top of kernel.config
+#   layout-offset  the bytes of padding ahead of net/
+#   board.dtsi     ends the device tree
+#   include/       headers from the driver's overlay
+#   imem.lds       says what goes into I-MEM, in place of a list
 set -euo pipefail
 shopt -s nullglob
 export LC_ALL=C
@@ -18,6 +23,7 @@ readonly driver_debug_flags='-g2 -fno-var-tracking-assignments'
 # The pragmas that silence this warning in system calls need the tracking.
 readonly quick_flags='-ftrack-macro-expansion=0 -Wno-attribute-alias'
 readonly driver_message_flags='-ftrack-macro-expansion=2 -Wattribute-alias'
+readonly device_tree=arch/mips/boot/dts/rtl8196e/gateway.dts
 readonly layout_header=net/layout-offset.h
 readonly local_patches=("$here"/local/*.patch) local_fragments=("$here"/local/*.config)
 
@@ -154,6 +160,20 @@ stage_driver() {
     done >"$stage/$driver_folder/Kconfig"
 }
 
+# A driver that needs a header which Linux lacks was written for its overlay's device tree too.
+stage_overlay() {
+    local header folder=$stage/$driver_folder/overlay-include
+    [[ -d $here/local/include ]] || return 0
+    (cd "$here/local/include" && find . -type f -printf '%P\n') | while read -r header; do
+        [[ -e $source/include/$header ]] ||
+            install -D --mode 644 "$here/local/include/$header" "$folder/$header"
+    done
+    [[ -d $folder ]] || return 0
+    printf '\n\nsubdir-ccflags-y += -I%s\n' "$driver_folder/overlay-include" \
+        >>"$stage/$driver_folder/$(driver_makefile)"
+    cat "$here/overlay.dtsi" >>"$stage/$device_tree"
+}
+
 # The kernel loads no modules, and Kbuild would pass over obj-m without a word.
 build_modules_in() {
     local makefile
@@ -193,6 +213,8 @@ stage_files() {
     cp -R --no-preserve mode "$here/tree/." "$stage"
     stage_driver
     stage_patches "${local_patches[@]}"
+    stage_overlay
+    [[ ! -f $here/local/board.dtsi ]] || cat "$here/local/board.dtsi" >>"$stage/$device_tree"
     build_modules_in
     # In the driver's own makefile, since relink.mk does not pass through those above it.
     printf '\n\nsubdir-ccflags-y += %s\n' "$driver_debug_flags $driver_message_flags" \
@@ -200,6 +222,7 @@ stage_files() {
     [[ ! -f $here/local/layout-offset ]] || offset=$(<"$here/local/layout-offset")
     echo "#define LAYOUT_OFFSET $offset" >"$stage/$layout_header"
     bash "$here/imem.sh" fragment "$imem" >"$stage/$imem_fragment"
+    [[ ! -f $here/local/imem.lds ]] || cp "$here/local/imem.lds" "$stage/$imem_fragment"
 }
 
 # Nothing of the caller's environment, the clock or the folder may reach the image.
@@ -275,7 +298,7 @@ build() {
 
 publish() {
     local file
-    for file in vmlinux System.map; do
+    for file in vmlinux System.map vmlinux.map; do
         cmp -s "$source/$file" "$out/$file" && continue
         cp -- "$source/$file" "$out/$file.new"
         mv -- "$out/$file.new" "$out/$file"

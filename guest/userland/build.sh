@@ -103,7 +103,7 @@ publish() {
     rm -rf "$out/rootfs"
     mv "$out/rootfs.new" "$out/rootfs"
     mv "$out/rootfs.squashfs.new" "$out/rootfs.squashfs"
-    install -D "${option[work]}/iperf2/peer/iperf" "$out/peer/iperf"
+    install -D --target-directory "$out/peer" "${option[work]}"/{iperf2/peer/iperf,busybox/peer/udhcpd}
     cp "${option[work]}/stress/stress" "$out/stress"
     rm -rf "$out/programs"
     cp -r "$built/programs" "$out/programs"

@@ -69,7 +69,7 @@ def run_pytest(folder, *arguments):
 
 # Only the declaration of the options, which needs no library.
 PLUGIN_AND_DECLARATION = {
-    *("", "pytest_plugin", "pytest_plugin.options", "spec", "spec.defaults"),
+    *("", "pytest_plugin", "pytest_plugin.options", "spec", "spec.boards", "spec.defaults"),
     *("options", "options.declaration", "options.words", "base", "base.declarations"),
     *(
         "base.errors",

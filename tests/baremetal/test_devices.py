@@ -3,6 +3,8 @@
 
 import pytest
 
+from rtl8196e_emu.spec.boards import BOARDS
+
 from .board import FLASH_BYTES, MICROSECOND, MILLISECOND, SCRATCH, SECOND
 
 # Ample for the runtime's start and its last line.
@@ -80,9 +82,9 @@ def test_uart1_is_not_the_console(start):
     assert start("uarts.talk_to_the_radio").finish().console == b"PASS\n"
 
 
-@pytest.mark.parametrize("mib", [32, 64])
-def test_dram_has_its_size(start, mib):
-    board = start("system.count_mebibytes", parameters={"dram.mib": mib}).finish()
+@pytest.mark.parametrize(("name", "mib"), [("lidl", 32), ("sengled-e39-g8c", 64)])
+def test_dram_has_its_size(start, name, mib):
+    board = start("system.count_mebibytes", parameters=BOARDS[name].parameters).finish()
     assert board.values["mebibytes"] == mib
     settings = {32: (0x54480000, 0x90E36920), 64: (0x54880000, 0x91051D20)}
     assert (board.values["configuration"], board.values["timing"]) == settings[mib]

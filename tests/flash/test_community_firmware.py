@@ -3,10 +3,15 @@
 
 import hashlib
 import os
+import random
+import shutil
 import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
+from rtl8196e_emu import RunError, boot
 from rtl8196e_emu.base.declarations import assigned
 from rtl8196e_emu.images.flash.layout import KERNEL
 from rtl8196e_emu.images.kernel_image import load_kernel
@@ -16,6 +21,7 @@ from rtl8196e_emu.options.words import settings_of_words
 
 V3_1_1 = "5b9ca43"
 LOADER = "192.168.1.6"
+BRIDGE = "/sys/module/rtl8196e_uart_bridge/parameters"
 # Some copies of the repository lack this large file, which no boot needs.
 OPTIONAL_FILE = "usr/bin/otbr-agent"
 
@@ -122,10 +128,12 @@ def test_every_prebuilt_root_image_is_accepted(firmware, tmp_path):
 def test_a_first_boot_reaches_its_login_and_a_file_in_userdata_persists(
     emulator, release, tmp_path
 ):
-    saved = tmp_path / "flash.bin"
-    write = "ls /etc/dropbear/*rsa_host_key && echo kept >/userdata/note"
-    first = emulator("run", *words(release), "--exec", write, "--save-flash", saved).passed()
+    saved, log = tmp_path / "flash.bin", tmp_path / "console.log"
+    write = "pgrep udhcpc && ls /etc/dropbear/*rsa_host_key && echo kept >/userdata/note"
+    outputs = ("--save-flash", saved, "--console-log", log)
+    first = emulator("run", *words(release), "--exec", write, *outputs).passed()
     assert all(finding["known"] for finding in first.result["findings"])
+    assert "lease of 192.168.1.88 obtained from 192.168.1.200" in log.read_text(errors="replace")
 
     later = emulator(
         *("bench", "--flash", saved, "--before", "cat /userdata/note", "--seconds", "0.3"),
@@ -154,6 +162,79 @@ def test_boothold_stops_in_the_loader_which_flashes_and_boots_a_new_kernel(
     assert before != after
     assert ended.result["totals"]["resets"] == 2
     assert ended.result["images"]["flashed_kernel"] == digest(new)
+
+
+@pytest.mark.full
+def test_the_release_gate_passes(release, tmp_path):
+    for option, name in (
+        ("--bootloader", "31-Bootloader/boot.bin"),
+        ("--kernel", "32-Kernel/kernel-6.18.img"),
+        ("--rootfs", "33-Rootfs/skeleton"),
+        ("--userdata", "34-Userdata/skeleton"),
+    ):
+        place = tmp_path / "3-Main-SoC-Realtek-RTL8196E" / name
+        place.parent.mkdir(parents=True)
+        place.symlink_to(release[option])
+    project = Path(__file__).parents[2]
+    shutil.copy(project / "examples/test_release_gate.py", tmp_path)
+    ended = subprocess.run(
+        [sys.executable, "-m", "pytest", "-p", "rtl8196e_emu.pytest_plugin", "--durations=0"],
+        cwd=tmp_path,
+        env={
+            **os.environ,
+            "PYTHONPATH": str(project / "harness"),
+            "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        },
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    print(ended.stdout)
+    assert (ended.returncode, "8 passed" in ended.stdout) == (0, True), ended.stderr
+
+
+@pytest.fixture
+def bridged(start_board, release):
+    """Gives a booted v3.1.1 whose bridge has the peer for its client."""
+
+    def bridged(to_radio):
+        board = start_board(*words(release))
+        board.peer.write_file("/tmp/to-radio", to_radio)
+        board.peer.check("{ cat /tmp/to-radio; sleep 99; } | nc board 8888 >/tmp/got &")
+        board.sleep(0.1)
+        return board
+
+    return bridged
+
+
+@pytest.mark.full
+def test_the_bridge_carries_460800_baud_both_ways_during_iperf_twice_alike(bridged):
+    from_radio, to_radio = (random.Random(seed).randbytes(140_000) for seed in (1, 2))
+    totals = []
+    for board in (bridged(to_radio), bridged(to_radio)):
+        assert board.check(f"cat {BRIDGE}/baud") == "460800\n"
+        board.uart1.send(from_radio)
+        board.iperf("tcp-tx", seconds=2)
+        board.sleep(3)
+        assert board.uart1.take() == to_radio
+        assert board.peer.check("md5sum /tmp/got").startswith(hashlib.md5(from_radio).hexdigest())
+        totals.append(board.totals)
+    assert totals[0] == totals[1]
+
+
+@pytest.mark.full
+def test_without_flow_control_a_console_message_loses_bytes(release, shortcuts):
+    board = boot(*words(release), *shortcuts)
+    board.check(f"echo 0 >{BRIDGE}/flow_control")
+    board.peer.check("sleep 99 | nc board 8888 >/tmp/got &")
+    board.sleep(0.1)
+    board.uart1.send(b"z" * 90_000)
+    board.check(f"echo '<3>{'x' * 120}' >/dev/kmsg; sleep 2")
+    lost = sum(each.lost_bytes for each in board.uart1.overruns())
+    # Linux marks each overrun with a zero byte.
+    assert int(board.peer.check("tr -cd z </tmp/got | wc -c")) == 90_000 - lost < 89_000
+    with pytest.raises(RunError, match=r"console_flush_all had interrupts off for 3\d\.\d+ ms"):
+        board.close()
 
 
 @pytest.mark.full

@@ -6,6 +6,9 @@ import random
 
 import pytest
 
+from rtl8196e_emu import boot
+from rtl8196e_emu.pytest_plugin import boots as plugin_boots
+
 MIB = 1 << 20
 HOLD = "devmem 0x1ffe000 32 0x484f4c44"
 
@@ -41,6 +44,18 @@ def test_a_program_at_the_reset_vector_counts_its_runs_in_the_flash(
     assert again.result["images"]["flash"] == "sha256:" + hashlib.sha256(saved).hexdigest()
     for name in ("bootloader", "kernel"):
         assert again.result["images"][name] == ended.result["images"][name]
+
+
+def test_tests_that_start_from_a_loader_share_one_boot(start_board, small_loader, monkeypatch):
+    boots, boot_once = [], plugin_boots._boot
+    monkeypatch.setattr(plugin_boots, "_boot", lambda plan: boots.append(plan) or boot_once(plan))
+    options = {"bootloader": small_loader, "seed": 18, "timing": "ideal"}
+    first, second = start_board(**options), start_board(**options)
+    assert len(boots) == 1
+    with boot(**options) as own:
+        for board in (first, second, own):
+            board.check("ping -c 1 peer")
+        assert first.totals == second.totals == own.totals
 
 
 def test_the_loader_starts_the_bundled_kernel_and_a_reset_leads_back_to_it(

@@ -76,7 +76,7 @@ def test_an_alias_brings_its_namesake_along():
 
 def test_an_assembly_file_is_one_aligned_section(text):
     memcpy = group(text, "memmove")
-    assert (memcpy.names, memcpy.size, memcpy.is_aligned) == (("memcpy",), 0x80, True)
+    assert (memcpy.names, memcpy.size, memcpy.alignment) == (("memcpy",), 0x80, 32)
     assert "a_label_inside" in memcpy.symbol_names
 
 

@@ -4,7 +4,7 @@
 import pytest
 
 from rtl8196e_emu.base.errors import BuildError
-from rtl8196e_emu.build.variant_files import read_fragment, read_imem_list
+from rtl8196e_emu.build.variant_files import read_fragment, read_imem_choice
 from rtl8196e_emu.build.work_folders import KEPT_FOLDERS
 
 
@@ -85,9 +85,9 @@ def test_a_fragment_is_read_as_people_write_it(tmp_path, encoding):
         (read_fragment, "CONFIG_A=y\nPROVE_LOCKING=y\n", "file:2: expected CONFIG_NAME=y"),
         (read_fragment, "CONFIG_A=yes\n", "file:1: expected"),
         (read_fragment, "# CONFIG_A=y\n", "sets no option"),
-        (read_imem_list, "memcpy\ntcp_*\n", "file:2: expected one function name"),
-        (read_imem_list, "# I-MEM list, version 2\nmemcpy\n", "has version 2"),
-        (read_imem_list, "\n", "names no function"),
+        (read_imem_choice, "memcpy\ntcp_*\n", "file:2: expected one function name"),
+        (read_imem_choice, "# I-MEM list, version 2\nmemcpy\n", "has version 2"),
+        (read_imem_choice, "\n", "names no function"),
     ],
 )
 def test_a_bad_file_is_refused(tmp_path, read, text, complaint):

@@ -35,6 +35,7 @@ from ..tools.reports.folder import check_folder, folder_contents, making
 from .capture import CaptureReader, Frame
 from .host import Host
 from .scripted_run import ScriptedRun, nanoseconds, script_plan, script_settings
+from .uart import Uart
 
 StrPath = str | os.PathLike[str]
 
@@ -72,6 +73,7 @@ class Board(Host):
     ) -> None:
         super().__init__(run, run.session.board_shell)
         self.peer = Host(run, run.session.peer_shell)
+        self.uart1 = Uart(run)
         self._check_on_close = check_on_close
         self._session = run.session
         self._testbed = run.session.testbed
@@ -257,7 +259,7 @@ class Board(Host):
         with self._run.within(None):
             return self._run.so_far().kernel_reports
 
-    # The button and the LEDs
+    # The button and the other pins
 
     def press_button(self, seconds: float | None = None) -> None:
         """Hold it for that long, or else until `release_button`."""
@@ -279,6 +281,11 @@ class Board(Host):
     def led_changes(self) -> list[LedChange]:
         with self._run.within(None):
             return self._panel.changes()
+
+    def radio_changes(self) -> list[LedChange]:
+        """Those of the radio's pins "reset" and "boot", which are on while they are pulled low."""
+        with self._run.within(None):
+            return self._panel.radio_changes()
 
     def wait_for_led(self, name: str, on: bool = True, *, timeout: float | None = None) -> None:
         with self._run.within(timeout):

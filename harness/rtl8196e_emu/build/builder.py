@@ -10,15 +10,17 @@ from pathlib import Path
 
 from ..base.reporting import SILENT, Reporter
 from .cache import key_of
-from .components import KERNEL, Component
+from .components import KERNEL, LINK_MAP, Component
+from .imem_policy import linker_script, parse_policy
 from .job import BuildJob
+from .link_map import LinkMap
 from .messages import Messages
 from .progress import run_jobs
 from .source_tree import SourceTree
 from .sources import Sources, source_variable
 from .toolchain import NAME as TOOLCHAIN
 from .toolchain import Toolchain
-from .variant import KernelVariant
+from .variant import LOCAL_FOLDER, POLICY_FILE, KernelVariant
 from .work_folders import traits_of, work_folder
 
 # The system's shell tools come ahead of whatever conda and the like have put on PATH.
@@ -97,6 +99,8 @@ class Builder:
     ) -> None:
         archives = {name: self._sources.fetch(name, job) for name in component.sources}
         self._toolchain.install(job)
+        if tree.contents(POLICY_FILE):
+            tree = self._with_holes(tree, variant, job_count, job)
         traits = traits_of(tree) if component is KERNEL else {}
         with work_folder(self._work_folder(component), traits, job) as work:
             if _is_complete(component, product):
@@ -119,6 +123,19 @@ class Builder:
         for warning in messages.warnings(about_imem=bool(variant.imem)):
             job.say(warning)
         job.say(f"built in {time.monotonic() - started:.0f} s")
+
+    def _with_holes(
+        self, tree: SourceTree, variant: KernelVariant, job_count: int, job: BuildJob
+    ) -> SourceTree:
+        """Where the holes are, only a link without them can tell."""
+        [policy], empty = tree.contents(POLICY_FILE), tree.without(POLICY_FILE)
+        product = self._product_folder(KERNEL, empty)
+        if not _is_complete(KERNEL, product):
+            self._build(KERNEL, empty, variant, product, job_count, job)
+        name = str(variant.imem)
+        places = parse_policy(policy.decode().splitlines(), name)
+        script = linker_script(places, LinkMap.load(product / LINK_MAP), name)
+        return empty.with_files({f"{LOCAL_FOLDER}/imem.lds": script.encode()})
 
     def _run_cmake(
         self,

@@ -3,6 +3,8 @@
 
 from dataclasses import dataclass
 
+LINK_MAP = "vmlinux.map"
+
 
 @dataclass(frozen=True)
 class Component:
@@ -25,7 +27,7 @@ KERNEL = Component(
     sources=("linux",),
     inputs=("CMakeLists.txt", "guest", "linux-driver"),
     excluded=("guest/userland", "linux-driver/bugs"),
-    products=("vmlinux", "System.map"),
+    products=("vmlinux", "System.map", LINK_MAP),
 )
 USERLAND = Component(
     name="userland",

@@ -88,6 +88,9 @@ class SourceTree:
         added = {name: _File(S_IFREG | 0o644, content) for name, content in files.items()}
         return SourceTree({**self._files, **added})
 
+    def without(self, name: str) -> "SourceTree":
+        return SourceTree({each: file for each, file in self._files.items() if each != name})
+
     def contents(self, pattern: str) -> list[bytes]:
         """Those of the files that match, in the order of their names."""
         names = sorted(name for name in self._files if fnmatchcase(name, pattern))

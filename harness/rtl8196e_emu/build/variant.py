@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Literal
 
 from ..base.errors import BuildError
-from . import variant_files
+from . import overlay, variant_files
+from .imem_policy import format_policy
 from .source_tree import SourceTree
 
 # Where guest/kernel/build.sh puts the driver in Linux's tree.
@@ -18,6 +19,7 @@ DRIVER_IN_LINUX = "drivers/net/ethernet/rtl8196e"
 DRIVER_FOLDER = "linux-driver"
 KERNEL_FOLDER = "guest/kernel"
 LOCAL_FOLDER = f"{KERNEL_FOLDER}/local"
+POLICY_FILE = f"{LOCAL_FOLDER}/imem.policy"
 MAX_LAYOUT_OFFSET = 1 << 20
 _INSTRUCTION_BYTES = 4
 _OPTIONS = {"driver_patches": "--bug or --driver-patch", "kernel_patches": "--kernel-patch"}
@@ -37,10 +39,12 @@ class KernelVariant:
     kernel_patches: tuple[Path, ...] = ()
     # Boot arguments, after the bundled ones.
     append: str = ""
-    # A list of functions for I-MEM.
+    # A list of functions for I-MEM, or a policy.
     imem: Path | Literal["none"] | None = None
     # Dead bytes between the drivers and the network stack.
     layout_offset: int = 0
+    # Source text that ends the device tree.
+    device_tree: str = ""
 
     @property
     def option(self) -> str:
@@ -72,20 +76,31 @@ class KernelVariant:
             for patch in self.driver_patches:
                 driver = variant_files.patched_driver(driver, patch)
             kernel = kernel.with_folder(DRIVER_FOLDER, driver)
+            if self.driver:
+                headers = overlay.headers_for(driver, self.driver)
+                kernel = kernel.with_folder(f"{LOCAL_FOLDER}/include", headers)
         files = {name: variant_files.read_fragment(path) for name, path in self._fragments.items()}
         files |= {name: variant_files.read_patch(path) for name, path in self._patches.items()}
         if self.imem:
-            names = b"" if self.imem == "none" else variant_files.read_imem_list(self.imem)
-            files[f"{KERNEL_FOLDER}/imem.txt"] = names
+            names, policy = (
+                ([], []) if self.imem == "none" else variant_files.read_imem_choice(self.imem)
+            )
+            files[f"{KERNEL_FOLDER}/imem.txt"] = "".join(f"{name}\n" for name in names).encode()
+            if policy:
+                files[POLICY_FILE] = format_policy(policy).encode()
         if self.layout_offset:
             files[f"{LOCAL_FOLDER}/layout-offset"] = b"%d\n" % self.layout_offset
+        if self.device_tree:
+            files[f"{LOCAL_FOLDER}/board.dtsi"] = self.device_tree.encode()
         return kernel.with_files(files)
 
     def origins(self, copy: Path, project: Path) -> dict[str, str]:
         """For paths in the build's messages, those that the user knows."""
         named = self._fragments | self._patches
+        headers = overlay.include_folder(self.driver or project / DRIVER_FOLDER)
         return {
             **{str(copy / name): str(path) for name, path in named.items()},
+            f"{DRIVER_IN_LINUX}/overlay-include/": f"{headers}/",
             f"{DRIVER_IN_LINUX}/": f"{self.driver or project / DRIVER_FOLDER}/",
         }
 

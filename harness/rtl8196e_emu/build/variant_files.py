@@ -10,6 +10,8 @@ from pathlib import Path
 from ..base.errors import BuildError, InputError
 from ..base.inputs import read_input
 from ..base.text_files import decode_text, quote
+from .imem_policy import is_policy, parse_policy
+from .link_map import Place
 from .source_tree import SourceTree
 from .toolchain import tool
 
@@ -97,9 +99,13 @@ def read_fragment(path: Path) -> bytes:
     return ("\n".join(lines).rstrip() + "\n").encode()
 
 
-def read_imem_list(path: Path) -> bytes:
+def read_imem_choice(path: Path) -> tuple[list[str], list[Place]]:
+    """The functions of a list, or else the sections of a policy."""
+    lines = _lines(path)
+    if is_policy(lines):
+        return [], parse_policy(lines, str(path))
     names = []
-    for number, line in enumerate(_lines(path), 1):
+    for number, line in enumerate(lines, 1):
         if (match := _IMEM_HEADING.match(line)) and match[1] != _IMEM_VERSION:
             raise BuildError(f"{path}: has version {match[1]}; this release reads {_IMEM_VERSION}")
         if name := line.partition("#")[0].strip():
@@ -108,7 +114,7 @@ def read_imem_list(path: Path) -> bytes:
             names.append(name)
     if not names:
         raise BuildError(f"{path}: names no function; --imem none leaves I-MEM empty")
-    return "".join(f"{name}\n" for name in names).encode()
+    return names, []
 
 
 def _read(path: Path) -> bytes:

@@ -10,22 +10,24 @@ from ..base.units import MIB
 from ..build import cache_root, cleaning, current_folders, ensure_built
 from ..build.project import host_packages
 from ..options.declaration import Options
-from ..options.planning import variant_of
+from ..options.planning import for_board, variant_of
 from ..spec.parameters import Parameter, catalogue
 from ..terminal import Terminal
 from .flags import takes
 
+_KERNEL_OPTIONS = [name for name, each in declared(Options).items() if each.builds_kernel]
+
 
 @click.command()
 @click.option("--list-packages", is_flag=True, help="Only name the Debian packages that it needs.")
-@takes("options", Options, [name for name, each in declared(Options).items() if each.builds_kernel])
+@takes("options", Options, ["board", *_KERNEL_OPTIONS])
 def build(list_packages: bool, options: Options) -> int:
     """Build what is missing, and stop."""
     terminal = Terminal()
     if list_packages:
         terminal.show("\n".join(host_packages()))
         return 0
-    artifacts = ensure_built(variant_of(options), terminal)
+    artifacts = ensure_built(for_board(variant_of(options), options.board), terminal)
     terminal.show(
         f"emulator  {artifacts.qemu}\nkernel    {artifacts.kernel}\nrootfs    {artifacts.rootfs}"
     )

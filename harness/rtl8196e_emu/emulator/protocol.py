@@ -95,6 +95,16 @@ class GetPanel(Request[replies.PanelState], tag="panel"): ...
 class GetLedChanges(Request[replies.LedLog], tag="led-changes"): ...
 
 
+class RadioSend(Request[replies.RadioQueue], tag="radio-send"):
+    data: Hex
+
+
+class RadioTake(Request[replies.RadioOutput], tag="radio-take"): ...
+
+
+class GetOverruns(Request[replies.LostCharacterList], tag="overruns"): ...
+
+
 class FinishVcd(Request[replies.Finished], tag="finish-vcd"): ...
 
 

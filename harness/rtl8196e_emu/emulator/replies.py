@@ -115,6 +115,7 @@ class Report(Struct):
     interrupts: list[InterruptCounters]
     memory: MemoryReport
     switch: SwitchReport
+    radio_characters: int = 0
 
 
 class Paused(Struct):
@@ -142,12 +143,39 @@ class SavedParts(Struct):
 
 class PanelState(Struct):
     pressed: bool
-    leds: dict[str, bool]
+    outputs: dict[str, bool]
     counts: dict[str, int]
 
 
 class LedLog(Struct):
     changes: list[tuple[str, bool, int]]
+
+
+class RadioQueue(Struct):
+    unsent: int
+
+
+class RadioOutput(Struct):
+    data: Hex
+    lost: int
+
+
+class LostCharacters(Struct):
+    cause: str
+    ns: int
+    times: int
+    characters: int
+    off_cycles: int
+    off_pc: int
+    off_ra: int
+    off_stack: int
+    printed: int
+    pc: int
+    stack: int
+
+
+class LostCharacterList(Struct):
+    listed: list[LostCharacters]
 
 
 class Finished(Struct):

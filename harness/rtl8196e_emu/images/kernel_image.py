@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: MIT
 """Turning a kernel file (ELF, Realtek image or raw binary) into DRAM contents and an entry."""
 
+import contextlib
+import functools
 import hashlib
 import io
 from dataclasses import dataclass, field, replace
@@ -21,6 +23,7 @@ from .unpack import LINUX_BANNER, unpack_linux
 MAX_FILE_SIZE = 512 * MIB
 
 _KSEG2 = 0xC000_0000
+_LARGEST_DRAM = 64 * MIB
 # Linux leaves this much of its start empty, for the exception vectors.
 _VECTOR_SPACE = 0x400
 
@@ -84,11 +87,23 @@ def parse_kernel(data: bytes, dram_bytes: int, run_decompressor: bool = False) -
 def _unpacked(image: KernelImage, dram_bytes: int) -> KernelImage | None:
     """The kernel that `image` would unpack, provided that its entry point is plain to see."""
     contents = b"".join(segment.data for segment in image.segments)
-    kernel = None if LINUX_BANNER in contents else unpack_linux(contents, dram_bytes)
-    if kernel is None:
+    found = None if LINUX_BANNER in contents else unpack_linux(contents, dram_bytes)
+    # Only the image's own decompressor knows where an appended device tree belongs.
+    if not found or found.has_appended_tree:
         return None
-    unpacked = replace(_raw_image(kernel), realtek_image=image.realtek_image)
-    return unpacked if kernel[unpacked.entry - KSEG0] >> 2 == _OPCODE_JUMP else None
+    unpacked = replace(_raw_image(found.kernel), realtek_image=image.realtek_image)
+    return unpacked if found.kernel[unpacked.entry - KSEG0] >> 2 == _OPCODE_JUMP else None
+
+
+@functools.lru_cache(maxsize=1)
+def plain_contents(image: KernelImage) -> list[bytes]:
+    """What it loads and, if the guest is to unpack it, the kernel inside."""
+    contents = [segment.data for segment in image.segments]
+    if not any(LINUX_BANNER in each for each in contents):
+        with contextlib.suppress(InputError):
+            if found := unpack_linux(b"".join(contents), _LARGEST_DRAM):
+                return [found.kernel, *contents]
+    return contents
 
 
 def _raw_image(data: bytes) -> KernelImage:

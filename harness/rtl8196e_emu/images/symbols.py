@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: MIT
-"""Names for the guest's addresses, from an ELF file or a map in the format of `nm`."""
+"""Names for the guest's addresses, from an ELF file, a map in the format of `nm`, or kallsyms."""
 
 import bisect
+import contextlib
 import functools
 import io
 import itertools
@@ -22,7 +23,8 @@ from ..base.text_files import decode_text, quote
 from ..base.units import KSEG0, KSEG1
 from . import shipped
 from .delay_slots import Branch, branch_before_store
-from .kernel_image import MAX_FILE_SIZE, KernelImage
+from .kallsyms import read_kallsyms
+from .kernel_image import MAX_FILE_SIZE, KernelImage, plain_contents
 from .source_lines import SourceFrame, SourceLines
 from .statements import Statements
 
@@ -39,6 +41,8 @@ _MAP_LINE = re.compile(
 _UNDEFINED_LINE = re.compile(r"[Uvw]\s+\S+")
 # The linker's markers share their address with a function, which has the better name.
 _MARKER = re.compile(r"_[se](init)?text|_text|__\w+_(start|begin|end|stop)|__(start|stop)_\w+")
+# These do not name what follows them, although kallsyms lists no other data.
+_BOUNDARY = re.compile(r"_e(init)?text|_gp|__(start|stop)_\w+")
 _CLONE_SUFFIX = re.compile(r"(\.(isra|part|constprop|cold|lto_priv|llvm)(\.\d+)?)+$")
 
 
@@ -105,14 +109,19 @@ class Symbols:
         return symbols
 
     @classmethod
-    def for_kernel(cls, path: Path | None, digest: str) -> "Symbols":
-        """The kernel file's own symbols, or a map shipped for its hash, or none."""
-        if shipped_map := shipped.file_for(digest, shipped.SYMBOL_MAP):
+    def for_kernel(cls, kernel: KernelImage) -> "Symbols":
+        """A map shipped for its hash, or its file's symbol table, or its kallsyms, or none."""
+        if shipped_map := shipped.file_for(kernel.digest, shipped.SYMBOL_MAP):
             return cls.load(shipped_map)
-        try:
-            return cls.load(path) if path else cls()
-        except InputError:
-            return cls()
+        if kernel.path and not kernel.realtek_image and not kernel.is_in_flash:
+            with contextlib.suppress(InputError):
+                return cls.load(kernel.path)
+        for contents in plain_contents(kernel):
+            # As a map, which a snapshot can hold.
+            lines = (f"{at:08x} {letter} {name}\n" for at, letter, name in read_kallsyms(contents))
+            with contextlib.suppress(InputError):
+                return cls.parse("".join(lines).encode())
+        return cls()
 
     def __bool__(self) -> bool:
         return bool(self.defined)
@@ -239,6 +248,7 @@ def _without_overlap(symbols: Iterable[Symbol]) -> list[Symbol]:
     sized = [
         each if each.size else Symbol(each.name, each.start, after.start - each.start, each.is_code)
         for each, after in itertools.pairwise(best)
+        if each.size or not _BOUNDARY.fullmatch(each.name)
     ]
     return sized + best[-1:]
 

@@ -5,6 +5,7 @@ import itertools
 import lzma
 import re
 import zlib
+from typing import NamedTuple
 
 from ..base.errors import InputError
 from ..base.units import MIB
@@ -23,7 +24,12 @@ _MAX_CANDIDATES = 256
 _MAX_DICTIONARY = 256 * MIB
 
 
-def unpack_linux(packed: bytes, limit: int) -> bytes | None:
+class Unpacked(NamedTuple):
+    kernel: bytes
+    has_appended_tree: bool
+
+
+def unpack_linux(packed: bytes, limit: int) -> Unpacked | None:
     """Return the Linux kernel in an LZMA, xz or gzip stream inside `packed`, if there is one."""
     for match in itertools.islice(_STREAM_START.finditer(packed), _MAX_CANDIDATES):
         decompressor = (
@@ -43,6 +49,5 @@ def unpack_linux(packed: bytes, limit: int) -> bytes | None:
             continue
         if not decompressor.eof:
             raise InputError("cut short in the middle of its packed kernel")
-        # Only the image's own decompressor knows where an appended device tree belongs.
-        return None if _DEVICE_TREE_MAGIC in decompressor.unused_data else kernel
+        return Unpacked(kernel, _DEVICE_TREE_MAGIC in decompressor.unused_data)
     return None

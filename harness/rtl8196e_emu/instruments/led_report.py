@@ -18,12 +18,13 @@ class LedReport(Instrument):
         machine = session.testbed.board.machine
         if not machine.is_at_rest:
             return
-        result.leds = Panel(session.testbed).changes()
-        state = machine.request(protocol.GetPanel())
+        panel = Panel(session.testbed)
+        result.leds, leds = panel.changes(), panel.leds
+        counts = machine.request(protocol.GetPanel()).counts
         last_seconds = {change.name: change.guest_seconds for change in result.leds}
-        for name, on in sorted(state.leds.items()):
+        for name, on in leds.items():
             since = f" since {last_seconds[name]:.6f} s" if name in last_seconds else ""
-            changes = counted(state.counts[name], "change")
+            changes = counted(counts[name], "change")
             session.reporter.show(f"LED {name}: {'on' if on else 'off'}{since}, {changes}")
-        if sum(state.counts.values()) > len(result.leds):
+        if sum(counts[name] for name in leds) > len(result.leds):
             session.reporter.warn(f"the result has only the last {len(result.leds)} LED changes")

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from ..base.declarations import AddedPath, File, Flag, Number, OneOf, OutputFile, Scope, option
 from ..base.seeds import MAX_SEED
 from ..spec import defaults
+from ..spec.boards import BOARDS, DEFAULT_BOARD
 
 _NANOSECOND = 1e-9
 
@@ -22,6 +23,11 @@ class Options:
 
     # The model
 
+    board: str | None = option(
+        "The board around the chip."
+        f"  [default: the one that --kernel's device tree describes, else {DEFAULT_BOARD}]",
+        OneOf(tuple(BOARDS)),
+    )
     timing: str | None = option(
         "`ideal` has no caches and no stalls.  [default: cycle]", OneOf(defaults.TIMINGS)
     )
@@ -53,6 +59,9 @@ class Options:
         metavar="KIND[,KEY=VALUE...]",
     )
     allow_reboot: bool = option("After a reset the kernel boots again and the run goes on.", Flag())
+    allow_panic: bool = option(
+        "The run goes on through a panic and the reset that follows it.", Flag()
+    )
 
     # Records of the run
 
@@ -112,7 +121,7 @@ class Options:
     )
     append: tuple[str, ...] = _rebuild("More boot arguments for the bundled kernel.", default=())
     imem: Path | Literal["none"] | None = _rebuild(
-        "Relink it with this list of functions in I-MEM, or with none.",
+        "Relink it with this list or policy in I-MEM, or with I-MEM empty.",
         File(takes_none=True),
         metavar="FILE|none",
     )

@@ -31,6 +31,7 @@ def with_images(plan: Plan, options: Options) -> Plan:
     plan = plan.with_settings(
         kernel=None if plan.variant else _kernel(options, flash, plan.settings.dram_bytes),
         symbols=Symbols.load(options.symbols) if options.symbols else None,
+        keeps_symbols=bool(options.symbols),
         flash=flash,
         peer_files=_fitting("--peer-add", peer_files(for_peer), "peer"),
         startup=_startup(options, flash),

@@ -15,7 +15,6 @@ from ..instruments.clients.forwards import Forward
 from ..instruments.clients.serial_port import SerialPort
 from ..instruments.debugger.instrument import Debugger
 from ..instruments.flash_saver import FlashSaver
-from ..instruments.kernel_follower import KernelFollower
 from ..instruments.led_report import LedReport
 from ..instruments.snapshots import SnapshotAtEnd, SnapshotAtInstant
 from ..instruments.waveforms import Waveforms
@@ -37,10 +36,6 @@ def with_instruments(plan: Plan, options: Options) -> Plan:
 
 
 def _makers(plan: Plan, options: Options) -> Iterator[Callable[[], Instrument]]:
-    if plan.settings.startup.has_loader:
-        yield partial(KernelFollower, keeps_symbols=bool(options.symbols))
-    elif plan.resume and plan.resume.snapshot.settings.startup.has_loader:
-        yield partial(KernelFollower, keeps_symbols=True)
     if options.save_flash:
         yield FlashSaver
     if plan.has_clients:

@@ -14,11 +14,13 @@ from ..build.variant import KernelVariant
 from ..checks.coherency.known import load_known
 from ..checks.coherency.policy import Policy
 from ..checks.coherency.watches import MAX_WATCHES
+from ..images.device_tree import board_of, bundled_tree_for
 from ..instruments.debugger.findings import NEEDS_CHECKER
 from ..run.plan import Plan
 from ..run.resuming import Resume
 from ..run.snapshot.file import Snapshot
 from ..spec.adversary import adversarial_parameters
+from ..spec.boards import BOARDS, DEFAULT_BOARD
 from ..spec.config import combined
 from ..spec.defaults import DEFAULT_COHERENCY
 from ..spec.faults import Fault
@@ -35,6 +37,15 @@ def plan_of(options: Options) -> Plan:
     plan = _with_checks(_model_plan(options, snapshot), options)
     plan = replace(plan, variant=variant_of(options), kernel_options=kernel_options_of(options))
     plan = with_images(plan, options)
+    board, kernel = plan.settings.board, plan.settings.kernel
+    described = (board_of(kernel) if kernel and not snapshot else None) or board
+    if described != board and not options.board:
+        return plan_of(replace(options, board=described))
+    if described != board:
+        warning = f"--board {board}: the kernel's device tree describes the board {described}"
+        plan = replace(plan, warnings=(*plan.warnings, warning))
+    if not kernel and (not plan.resume or plan.resume.compares_images):
+        plan = replace(plan, variant=for_board(plan.variant, board))
     return _with_files(with_instruments(plan, options), options)
 
 
@@ -45,11 +56,15 @@ def _model_plan(options: Options, snapshot: Snapshot | None) -> Plan:
     config = combined(options.config, options.set)
     mixture = adversarial_parameters(seed) if options.adversarial else {}
     chosen = mixture | config.parameters
+    board = options.board or usual.board
+    base = usual.parameters if snapshot else BOARDS[board].parameters
     settings = BoardSettings(
+        board=board,
         timing=options.timing or usual.timing,
-        parameters=catalogue().resolve({**usual.parameters, **chosen}),
+        parameters=catalogue().resolve({**base, **chosen}),
         faults=(*config.faults, *map(Fault.parse, options.fault)),
         allow_reboot=options.allow_reboot or options.enter_loader,
+        allow_panic=options.allow_panic,
     )
     return Plan(
         settings,
@@ -67,6 +82,7 @@ def _resume(snapshot: Snapshot, options: Options, parameters: Mapping[str, Value
     saved = snapshot.settings
     if options.seed is not None:
         resume.require_same("--seed", snapshot.manifest.settings.seed, options.seed)
+    resume.require_same("--board", saved.board, options.board or saved.board)
     resume.require_same("--timing", saved.timing, options.timing or saved.timing)
     resume.require_same_parameters(parameters)
     usual_mode = "off" if saved.timing == "ideal" else DEFAULT_COHERENCY
@@ -123,6 +139,12 @@ def variant_of(options: Options) -> KernelVariant | None:
     )
     variant.check_values()
     return None if variant == KernelVariant() else variant
+
+
+def for_board(variant: KernelVariant | None, board: str | None) -> KernelVariant | None:
+    """The bundled kernel has its device tree built in, so another board takes another build."""
+    tree = bundled_tree_for(board or DEFAULT_BOARD)
+    return replace(variant or KernelVariant(), device_tree=tree) if tree else variant
 
 
 def kernel_options_of(options: Options) -> tuple[str, ...]:

@@ -9,11 +9,13 @@ from ..base.errors import RebootedError
 from ..base.text import counted
 from ..base.units import MILLISECOND, SECOND
 from ..checks.barriers import barriers_of
+from ..checks.board_fit import is_memory
 from ..checks.coherency.causes import with_causes
-from ..checks.coherency.known import KERNEL_REPORT
+from ..checks.coherency.known import KERNEL_REPORT, UART_OVERRUN
 from ..checks.coherency.policy import Policy
 from ..checks.kernel_log.reports import KernelReport
 from ..checks.notices import read_notices
+from ..checks.overruns import read_overruns
 from ..checks.stalls.evidence import Observation, Stall
 from ..checks.stalls.monitor import TX_TIMEOUT
 from .result import Result
@@ -36,6 +38,8 @@ def let_settle(session: Session) -> None:
     session.bring_up.loader.wait_until_idle()
     if session.bring_up.in_loader:
         return
+    while testbed.board.health.awaits_reset:
+        testbed.advance(testbed.now + _STEP)
     began_ns = testbed.now
     while testbed.now < began_ns + _PATIENCE and (
         session.log_monitor.is_printing or session.stall_monitor.awaits_tx(began_ns)
@@ -63,18 +67,26 @@ def examine(session: Session, policy: Policy, result: Result) -> list[str]:
     result.network_error = str(session.network_error) if session.network_error else None
     result.watches = session.watches()
     result.kernel_reports = [
-        replace(each.with_names(session.symbols), known=policy.accepts(KERNEL_REPORT, each.message))
+        replace(each.with_names(session.symbols), known=_is_known(each, session, policy))
         for each in session.log_monitor.reports()
     ]
     result.stalls = _stalls(session, policy, result.kernel_reports)
-    result.barriers = barriers_of(session.testbed.board.machine.report().switch)
+    result.barriers = barriers_of(
+        session.testbed.board.machine.report().switch, int(session.parameters["switch.jack_port"])
+    )
+    result.uart_overruns = [
+        replace(each, known=policy.accepts(UART_OVERRUN, each.message))
+        for each in read_overruns(session.testbed.board.machine, session.symbols)
+    ]
     notices = read_notices(session.testbed.board.machine, session.symbols)
     result.unknown_registers = notices.unknown_registers
     result.load_delay_violations = notices.load_delays
+    # An address in missing memory has many neighbours.
+    lacks_memory = any(map(is_memory, notices.unknown_registers))
     warnings = [
         f"{counted(dropped, 'use')} of {what} went unlisted"
         for dropped, what in (
-            (notices.unknown_registers_dropped, "further unknown registers"),
+            (0 if lacks_memory else notices.unknown_registers_dropped, "further unknown registers"),
             (notices.load_delays_dropped, "further load delay slots"),
         )
         if dropped
@@ -91,6 +103,11 @@ def examine(session: Session, policy: Policy, result: Result) -> list[str]:
                 f"{counted(dropped, 'coherency event')} at further sites went unrecorded"
             )
     return warnings
+
+
+def _is_known(report: KernelReport, session: Session, policy: Policy) -> bool:
+    is_allowed = session.settings.allow_panic and report.panics >= report.count
+    return is_allowed or policy.accepts(KERNEL_REPORT, report.message)
 
 
 def _stalls(session: Session, policy: Policy, reports: list[KernelReport]) -> list[Stall]:

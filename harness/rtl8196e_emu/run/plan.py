@@ -15,10 +15,11 @@ from ..build.variant import KernelVariant
 from ..checks.coherency.policy import Policy
 from ..checks.coherency.watches import parse_watch
 from ..images.kernel_image import load_kernel
+from ..images.symbols import Symbols
 from ..spec.adversary import adversarial_parameters
 from ..testbed.settings import BoardSettings
 from .resuming import Resume
-from .session import Instrument, own_symbols
+from .session import Instrument
 from .start import bundled
 
 
@@ -96,7 +97,7 @@ def prepared(plan: Plan, reporter: Reporter = SILENT) -> Plan:
         kernel = settings.kernel or bundled(artifacts).kernel
         if given_symbols and given_symbols.contradicts(kernel):
             raise InputError(f"--symbols {given_symbols.elf_path}: belongs to another kernel")
-        symbols = settings.symbols or own_symbols(kernel)
+        symbols = settings.symbols or Symbols.for_kernel(kernel)
         watches = [parse_watch(text, symbols, settings.dram_bytes) for text in plan.watches]
         new = (each for each in watches if not plan.resume or each not in settings.watches)
         settings = replace(settings, symbols=symbols, watches=(*settings.watches, *new))

@@ -92,7 +92,7 @@ class Profiler:
         symbols = self.session.symbols
         names = {symbol.name for symbol in symbols.all if symbol.is_code} | self._inlined_names
         if not symbols:
-            yield "the kernel has no symbols, so most phases stay empty; see --symbols"
+            yield "the kernel has no symbols or kallsyms, so most phases stay empty; see --symbols"
         for phase in _DRIVER_PHASES if symbols else ():
             rules = [rule for rule in self._phases.rules if rule.phase == phase]
             if not any(rule.addresses or any(map(rule.matches, names)) for rule in rules):

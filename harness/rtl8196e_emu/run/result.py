@@ -16,11 +16,13 @@ from ..checks.coherency.watches import WatchResult
 from ..checks.faults.injector import FaultResult
 from ..checks.kernel_log.reports import KernelReport
 from ..checks.notices import LoadDelayViolation, UnknownRegister
+from ..checks.overruns import Overrun
 from ..checks.stalls.evidence import Stall
 from ..measure.records.ab import AbResult, Baseline
 from ..measure.records.check import FileCoverage, ScenarioResult
 from ..measure.records.imem import ImemResult
 from ..measure.records.workload import WorkloadResult
+from ..spec.boards import DEFAULT_BOARD
 from ..spec.parameters import Value
 from ..testbed.panel import LedChange
 
@@ -94,6 +96,7 @@ class Result:
     kernel_options: list[str] | None = None
     status: Status = Status.OK
     error: Failure | None = None
+    board: str = DEFAULT_BOARD
     seed: int
     # False if the host had a say in the run.
     repeatable: bool = True
@@ -111,6 +114,7 @@ class Result:
     kernel_reports: list[KernelReport] = field(default_factory=list)
     faults: list[FaultResult] = field(default_factory=list)
     stalls: list[Stall] = field(default_factory=list)
+    uart_overruns: list[Overrun] = field(default_factory=list)
     barriers: list[Barrier] = field(default_factory=list)
     watches: list[WatchResult] = field(default_factory=list)
     load_delay_violations: list[LoadDelayViolation] = field(default_factory=list)

@@ -71,7 +71,9 @@ class Resume:
             watches=saved.watches,
             startup=saved.startup.with_login_of(given.startup),
             symbols=given.symbols or saved.symbols,
+            keeps_symbols=given.keeps_symbols or saved.keeps_symbols,
             coherency_checker=saved.coherency_checker and given.coherency_checker,
             faults=(*saved.faults, *added),
             allow_reboot=saved.allow_reboot or given.allow_reboot,
+            allow_panic=saved.allow_panic or given.allow_panic,
         )

@@ -18,10 +18,12 @@ from ..checks.coherency import known
 from ..checks.coherency.watches import format_watch
 from ..checks.stalls.evidence import Stall
 from ..checks.stalls.report import format_stall
+from ..spec.boards import DEFAULT_BOARD
 from ..testbed.shell import Meanwhile
 from ..testbed.testbed import Watcher
 from .diagnosis import diagnosis
 from .examination import examine, let_settle
+from .kernel_follower import KernelFollower
 from .plan import Plan, prepared
 from .result import CommandResult, HostClock, Problem, Result
 from .session import Session
@@ -59,6 +61,7 @@ class Run:
         self.result = Result(
             images=self.session.images,
             kernel_options=self.session.kernel_options,
+            board=plan.settings.board,
             seed=plan.seed,
             timing=plan.settings.timing,
             coherency=plan.coherency.mode,
@@ -70,6 +73,7 @@ class Run:
         plan = self.plan
         assert plan.artifacts
         is_built_here = plan.kernel_options or plan.settings.boots_bundled_kernel
+        followers = [KernelFollower()] if plan.settings.startup.has_loader else []
         return Session(
             plan.artifacts,
             plan.settings,
@@ -77,7 +81,7 @@ class Run:
             timeout_ns=plan.timeout_ns,
             pcap=self.files.get(PCAP),
             console_log=self.files.get(CONSOLE_LOG),
-            instruments=[make() for make in plan.instruments],
+            instruments=[*followers, *(make() for make in plan.instruments)],
             resume=plan.resume,
             kernel_options=list(plan.kernel_options) if is_built_here else None,
             reporter=self.reporter,
@@ -96,9 +100,9 @@ class Run:
 
     def boot(self) -> None:
         snapshot = self.session.snapshot
-        with self.step(
-            f"Resuming {snapshot.name}" if snapshot else "Booting the board and its peer"
-        ):
+        name = self.plan.settings.board
+        booting = f"Booting the board{f' ({name})' * (name != DEFAULT_BOARD)} and its peer"
+        with self.step(f"Resuming {snapshot.name}" if snapshot else booting):
             self.session.boot()
 
     def fail(self, message: str) -> None:

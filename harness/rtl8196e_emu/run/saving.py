@@ -55,6 +55,9 @@ def _settings(session: Session) -> SavedSettings:
         peer_files=_listed(board.peer_files),
         kernel_options=session.kernel_options,
         loader_cycles=[(each.start, each.stop) for each in session.loader_cycles],
+        board=board.board,
+        allow_panic=board.allow_panic,
+        keeps_symbols=board.keeps_symbols,
     )
 
 

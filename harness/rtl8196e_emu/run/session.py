@@ -20,9 +20,9 @@ from ..checks.contract.probes import set_probes, why_allocations_cannot_fail
 from ..checks.faults import power
 from ..checks.faults.injector import Injector
 from ..checks.kernel_log.monitor import LogMonitor
+from ..checks.kernel_log.probing import why_no_interface
 from ..checks.stalls.monitor import StallMonitor
 from ..emulator.machine import Machine, Pause, Setup, run_together
-from ..images.kernel_image import KernelImage
 from ..images.symbols import Symbols
 from ..measure.bench.measure import measure
 from ..measure.bench.window import WindowObserver
@@ -39,10 +39,6 @@ from .snapshot.file import DIALOGUE_PART, Snapshot
 from .snapshot.manifest import HarnessState, UnfinishedRun
 from .snapshot.shells import has_unseen_reset, regain_shells
 from .start import cold_start, resumed_start
-
-
-def own_symbols(kernel: KernelImage) -> Symbols:
-    return Symbols.for_kernel(kernel.path, kernel.digest) if kernel.path else Symbols()
 
 
 class Instrument:
@@ -91,7 +87,7 @@ class Session:
         self.kernel = start.media.kernel
         # As it was when the session began.
         self.flash = start.media.flash
-        self.symbols = board.symbols or own_symbols(self.kernel)
+        self.symbols = board.symbols or Symbols.for_kernel(self.kernel)
         self.images = dict(start.media.digests)
         self.instruments = instruments
         self.reporter = reporter
@@ -150,8 +146,17 @@ class Session:
         self.board_shell = Shell(testbed, testbed.board)
         self.peer_shell = Shell(testbed, testbed.peer)
         self.bring_up = BringUp(
-            testbed, self.board_shell, self.peer_shell, self.settings, seed, artifacts.rootfs_tree
+            testbed,
+            self.board_shell,
+            self.peer_shell,
+            self.settings,
+            seed,
+            artifacts.rootfs_tree,
+            lambda: why_no_interface(self.log_monitor.messages()),
         )
+        # Any other kernel has to see to its own reset, as it would on a board.
+        is_bundled_kernel = self.kernel_options is not None
+        self.bring_up.sets_panic_timeout = self.settings.allow_panic and is_bundled_kernel
 
     def why_allocations_cannot_fail(self) -> str | None:
         if not self.settings.is_checked:
@@ -226,6 +231,7 @@ class Session:
             log=copy.deepcopy(self.log_monitor.state),
             board_shell=copy.copy(self.board_shell.state),
             peer_shell=copy.copy(self.peer_shell.state),
+            serves_dhcp=self.bring_up.serves_dhcp,
         )
 
     def _restore(self, snapshot: Snapshot, state: HarnessState) -> None:
@@ -238,6 +244,7 @@ class Session:
         self.board_shell.state, self.peer_shell.state = map(
             copy.copy, (state.board_shell, state.peer_shell)
         )
+        self.bring_up.serves_dhcp = state.serves_dhcp
         self.bring_up.network_error = None
         if state.network_error:
             lines = self.testbed.board.console.last_lines()
@@ -271,10 +278,13 @@ class Session:
             self._mark_origin()
         if self.settings.may_reboot:
             self.testbed.allow_resets(self.bring_up.reboot)
+        if self.settings.allow_panic:
+            self.testbed.allow_panics(self.bring_up.reboot)
         if self.snapshot and not self._unfinished and self.snapshot.manifest.harness.is_booted:
             regain_shells(self.testbed, self.board_shell, self.peer_shell, self.snapshot.manifest)
             self.bring_up.loader.forget_resets()
             if not self._is_own_boot:
+                self.bring_up.catch_up(had_panic_timeout=self.snapshot.settings.allow_panic)
                 self._add_files()
             # As after a boot, so that the harness's own traffic uses up no fault.
             self._add_new_faults(self.snapshot)

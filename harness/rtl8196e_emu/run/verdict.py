@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from ..base.errors import Status
 from ..base.text import counted
+from ..checks.board_fit import missing_memory
 from ..checks.coherency.kinds import KINDS
-from ..checks.coherency.known import KERNEL_REPORT, NO_NETWORK
+from ..checks.coherency.known import KERNEL_REPORT, NO_NETWORK, UART_OVERRUN
 from ..checks.coherency.merging import merged
 from ..checks.coherency.policy import Policy
 from ..checks.coherency.report import headline
 from ..checks.kernel_log.reports import KernelReport
+from ..checks.overruns import Overrun
 from ..checks.stalls.evidence import Stall
 from ..checks.stalls.monitor import HANG, TX_TIMEOUT
 from .result import Failure, Problem, Result
@@ -40,6 +42,7 @@ def decide(result: Result, policy: Policy, known_mishaps: Sequence[Problem] = ()
         *_load_delays(result, policy),
         *_stalls(result, policy),
         *stops,
+        *(Problem(Status.FAILED, each.message) for each in _harmful(result) if not each.known),
         *_missing_network(result, policy),
         *(each for each in result.mishaps if each not in known_mishaps),
         *_idle_faults(result),
@@ -55,6 +58,8 @@ def decide(result: Result, policy: Policy, known_mishaps: Sequence[Problem] = ()
     message = f"{first.message}; also: {other.message}" if other else first.message
     # Whatever fails for want of a network says nothing of the register that stopped it.
     message = "; ".join([message, *(barrier.message for barrier in result.barriers)])
+    if lack := missing_memory(result.unknown_registers, result.parameters):
+        message = f"{lack}; then {message}"
     failure = Failure(message, mishap.console if mishap else [])
     return Verdict(problems, first.status, failure)
 
@@ -66,6 +71,7 @@ def complaints(result: Result) -> list[tuple[str, str | None]]:
     return [
         *((KERNEL_REPORT, report.pattern) for report in unexcused_reports(result)),
         *((stall.kind, stall.summary) for stall in unexcused_stalls(result)),
+        *((UART_OVERRUN, overrun.pattern) for overrun in _harmful(result)),
         *([(NO_NETWORK, None)] if _lacks_network(result) else []),
     ]
 
@@ -84,6 +90,8 @@ def adopt(first: Result, other: Result, label: str) -> None:
     first.stalls += [
         each for each in other.stalls if (each.message, each.explained_by) not in causes
     ]
+    reasons = {each.pattern for each in first.uart_overruns}
+    first.uart_overruns += [each for each in other.uart_overruns if each.pattern not in reasons]
     first.findings = merged([*first.findings, *other.findings])
     violations = {each.headline for each in first.load_delay_violations}
     first.load_delay_violations = [
@@ -147,6 +155,10 @@ def unexcused_stalls(result: Result) -> list[Stall]:
     """A hang has ended the run, or a wait, with an error of its own."""
     stalls = (stall for stall in result.stalls if stall.kind != HANG)
     return [stall for stall in stalls if not (stall.explained_by and stall.recovered)]
+
+
+def _harmful(result: Result) -> list[Overrun]:
+    return [each for each in result.uart_overruns if each.is_harmful]
 
 
 def _missing_network(result: Result, policy: Policy) -> Iterator[Problem]:

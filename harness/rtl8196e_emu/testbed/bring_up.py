@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from ..base.errors import CommandError, GuestTimeoutError, RebootedError
-from . import network, peer
+from . import dhcp, network, peer
 from .loader import Loader
 from .login import Login
 from .settings import BoardSettings
@@ -17,6 +17,10 @@ from .transfer import Courier
 _PURPOSE = f"bring up {network.INTERFACE}"
 # This does something only where /etc/fstab leaves it to be mounted on request.
 _MOUNT_USERDATA = "mount /userdata 2>/dev/null; "
+# Longer than the watchdog of the community's firmware takes, which a patch may imitate.
+_SET_PANIC_TIMEOUT = (
+    "read n </proc/sys/kernel/panic; [ $n != 0 ] || echo 2 >/proc/sys/kernel/panic; "
+)
 
 
 class BringUp:
@@ -30,12 +34,16 @@ class BringUp:
         settings: BoardSettings,
         seed: int,
         bundled_root: Path,
+        why_no_interface: Callable[[], str],
     ) -> None:
         self._testbed = testbed
         self._board = board
         self._peer = peer
         self._settings = settings
         self._seed = seed
+        self._why_no_interface = why_no_interface
+        self.sets_panic_timeout = False
+        self.serves_dhcp = False
         self.startup = settings.startup
         self.courier = Courier(board, peer, bundled_root)
         self.loader = Loader(testbed, self.startup, self.take_over_board)
@@ -50,6 +58,11 @@ class BringUp:
     def boot(self, show_board: Callable[[bytes], None] | None = None) -> None:
         board = self._testbed.board
         board.console.mirror = show_board
+        # A firmware may wait for its lease before it gives a prompt, but ESC cannot wait.
+        is_peer_first = self.startup.own_root and not self.startup.enter_loader
+        if is_peer_first:
+            self._begin_peer()
+            self._finish_peer()
         self._wait_for_prompt(self.startup.enter_loader)
         if self.in_loader and not self.startup.may_stop_in_loader:
             raise GuestTimeoutError(
@@ -57,12 +70,13 @@ class BringUp:
                 board.console.last_lines(),
             )
         reboots = board.reboots
-        self._peer.wait_for_boot()
-        self._begin_network(self._peer)
+        if not is_peer_first:
+            self._begin_peer()
         with contextlib.suppress(RebootedError):
             if board.reboots == reboots:
                 self._connect_board()
-        self._peer.finish_checked(_PURPOSE)
+        if not is_peer_first:
+            self._finish_peer()
         self.courier.put_tree(self._peer, self._settings.peer_files)
         with contextlib.suppress(RebootedError):
             if board.reboots == reboots:
@@ -70,6 +84,26 @@ class BringUp:
         if board.reboots != reboots:
             self.reboot()
         self.loader.forget_resets()
+
+    def _begin_peer(self) -> None:
+        self._peer.wait_for_boot()
+        self._begin_network(self._peer)
+
+    def _finish_peer(self) -> None:
+        self._peer.finish_checked(_PURPOSE)
+        self._serve_dhcp()
+
+    def _serve_dhcp(self) -> None:
+        """The bundled root file system has no client."""
+        if self.startup.own_root and not self.serves_dhcp:
+            dhcp.serve_dhcp(self._peer, self.courier)
+            self.serves_dhcp = True
+
+    def catch_up(self, *, had_panic_timeout: bool) -> None:
+        """Do what this run's boot would have done, and a snapshot's has not."""
+        self._serve_dhcp()
+        if self.sets_panic_timeout and not had_panic_timeout and not self.in_loader:
+            self._board.check(_SET_PANIC_TIMEOUT, "set its panic timeout")
 
     def reboot(self) -> None:
         while True:
@@ -98,8 +132,13 @@ class BringUp:
         line = network.configure_line(shell.name, self._seed, shell.is_bundled)
         if shell is self._peer:
             line += f" && {peer.TUNE_LINE}"
-        elif self.startup.has_userdata:
-            line = _MOUNT_USERDATA + line
+        else:
+            first_steps = (
+                _SET_PANIC_TIMEOUT * self.sets_panic_timeout,
+                _MOUNT_USERDATA * self.startup.has_userdata,
+                dhcp.WAIT_FOR_LEASE * self.startup.own_root,
+            )
+            line = "".join(first_steps) + line
         shell.begin(f"{line} && {{ {network.WAIT_FOR_LINK}; }}")
 
     def _connect_board(self) -> None:
@@ -111,6 +150,9 @@ class BringUp:
             self._board.finish_checked(_PURPOSE)
         except CommandError as error:
             self.network_error = error
+            if self._board.run(f"[ -e {network.SYSFS} ]").exit:
+                message = f"the board failed to {_PURPOSE}: {self._why_no_interface()}"
+                self.network_error = CommandError(message, error.console)
 
     def _furnish_board(self) -> None:
         if self.in_loader:

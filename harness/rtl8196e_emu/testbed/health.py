@@ -23,6 +23,8 @@ _PROBE_PATIENCE = 3 * SECOND
 _LAST_WORDS_END = 200 * MILLISECOND
 _LAST_WORDS_PATIENCE = 300 * MILLISECOND
 _OOPS_LENGTH = 3 * SECOND
+# If panics are allowed: how long a watchdog may take to answer one, or a lockup to end in one.
+_PANIC_PATIENCE = 30 * SECOND
 
 # Before there is a shell to probe, silence is measured in cycles of work. A kernel's own
 # decompressor is the longest honest silence, at up to 3 G cycles.
@@ -72,6 +74,7 @@ class HealthMonitor:
         # Off while the console shows text that may quote an old oops.
         self.oops_is_fatal = True
         self.limit_boot_silence = True
+        self.allows_panic = False
 
         self._type = type_bytes
         self._unscanned = b""
@@ -115,11 +118,20 @@ class HealthMonitor:
         if self.was_reset(pause):
             return self._crash("was reset")
         silence = pause.ns - self._last_output.ns
+        if self.awaits_reset:
+            self._oops = None
+            if silence >= _LAST_WORDS_END and self._ignores_probe(pause, _PANIC_PATIENCE):
+                reason = f"{self._last_words}; no reset followed in {_PANIC_PATIENCE // SECOND} s"
+                return Ailment(GuestCrashError, f"stopped: {reason}")
+            return None
         if self._oops:
             reason, seen_ns = self._oops
             if silence >= _LAST_WORDS_END or pause.ns - seen_ns >= _OOPS_LENGTH:
                 return self._crash(f"crashed: {reason}")
             return None
+        if self._has_panicked and not self.booted and _has_slept(self._last_output, pause):
+            # A panic never sleeps. A boot may well quote the last one.
+            self._last_words = None
         if self._last_words:
             if silence >= _LAST_WORDS_END and self._ignores_probe(pause, _LAST_WORDS_PATIENCE):
                 return self._crash("crashed")
@@ -127,7 +139,8 @@ class HealthMonitor:
         if not self.booted:
             return self._examine_boot(pause)
         probe_is_due = pause.ns >= self.undisturbed_until_ns and silence >= _PROBE_AFTER
-        if probe_is_due and self._ignores_probe(pause, _PROBE_PATIENCE):
+        patience = _PANIC_PATIENCE if self.allows_panic else _PROBE_PATIENCE
+        if probe_is_due and self._ignores_probe(pause, patience):
             return _hang(f"its console no longer echoes (pc {pause.pc:#010x})")
         return None
 
@@ -148,6 +161,15 @@ class HealthMonitor:
     def has_crashed(self) -> bool:
         """Whether a reset now would be the kernel's answer to an oops or a panic."""
         return self.dying or self._last_words is not None
+
+    @property
+    def _has_panicked(self) -> bool:
+        return (self._last_words or "").startswith("Kernel panic")
+
+    @property
+    def awaits_reset(self) -> bool:
+        """Whether it has had a panic that is allowed."""
+        return self.allows_panic and self._has_panicked
 
     @property
     def dying(self) -> bool:
@@ -202,6 +224,10 @@ class HealthMonitor:
 
 def _work(earlier: Pause, later: Pause) -> int:
     return (later.cycles - later.idle_cycles) - (earlier.cycles - earlier.idle_cycles)
+
+
+def _has_slept(earlier: Pause, later: Pause) -> bool:
+    return later.idle_cycles > earlier.idle_cycles
 
 
 def _hang(symptom: str) -> Ailment:

@@ -15,9 +15,8 @@ def configure_line(name: str, seed: int, is_bundled: bool = True) -> str:
     address = ADDRESSES[name]
     if not is_bundled:
         # Its own scripts have chosen the MAC address, and may have set this address or others.
-        # A DHCP client would find no server, and clear the addresses at each new attempt.
         return (
-            "killall udhcpc 2>/dev/null; if type ip >/dev/null 2>&1; then "
+            "if type ip >/dev/null 2>&1; then "
             f"ip addr add {address}/24 dev {INTERFACE} 2>/dev/null; ip link set {INTERFACE} up && "
             f"{{ ip route add {ADDRESSES['peer']} dev {INTERFACE} src {address} 2>&- || true; }}; "
             f"else ifconfig {INTERFACE} {address} up; fi"

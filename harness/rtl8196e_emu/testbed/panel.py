@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: MIT
-"""The gateway's button and LEDs."""
+"""The gateway's button, its LEDs, and its pins to the radio."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..base.errors import InputError
 from ..base.units import MILLISECOND, SECOND
@@ -9,6 +9,7 @@ from ..emulator import protocol
 from .testbed import Testbed, Watcher
 
 _LOOK_EVERY = 10 * MILLISECOND
+_RADIO = "radio-"
 
 
 @dataclass(frozen=True)
@@ -43,10 +44,22 @@ class Panel:
     @property
     def leds(self) -> dict[str, bool]:
         """Whether each LED is lit, by name."""
-        return dict(sorted(self._machine.request(protocol.GetPanel()).leds.items()))
+        outputs = self._machine.request(protocol.GetPanel()).outputs
+        return {name: outputs[name] for name in sorted(outputs) if not name.startswith(_RADIO)}
 
     def changes(self) -> list[LedChange]:
         """The LEDs' changes since the run began, oldest first; the last 65,536 at most."""
+        return [each for each in self._all_changes() if not each.name.startswith(_RADIO)]
+
+    def radio_changes(self) -> list[LedChange]:
+        """Likewise for the pins "reset" and "boot", which are on while they are pulled low."""
+        return [
+            replace(each, name=each.name.removeprefix(_RADIO))
+            for each in self._all_changes()
+            if each.name.startswith(_RADIO)
+        ]
+
+    def _all_changes(self) -> list[LedChange]:
         rows = self._machine.request(protocol.GetLedChanges()).changes
         return [LedChange(name, on, ns / SECOND) for name, on, ns in rows]
 
@@ -58,7 +71,7 @@ class Panel:
         deadline = self._testbed.deadline()
         first = self._machine.request(protocol.GetPanel())
         # Any change of an LED in the other state has passed through this one.
-        while first.leds[name] != on and self._change_count(name) == first.counts[name]:
+        while first.outputs[name] != on and self._change_count(name) == first.counts[name]:
             self._run_until(self._testbed.now + _LOOK_EVERY, deadline, purpose)
 
     def _change_count(self, name: str) -> int:

@@ -10,6 +10,7 @@ from ..images.flash.contents import FlashContents
 from ..images.flash.tree import Tree
 from ..images.kernel_image import KernelImage, load_kernel
 from ..images.symbols import Symbols
+from ..spec.boards import DEFAULT_BOARD
 from ..spec.defaults import DEFAULT_LOADER_PROMPT, DEFAULT_PASSWORD, DEFAULT_USER
 from ..spec.faults import POWER_CUT, RESETS, Fault
 from ..spec.parameters import Value, catalogue
@@ -50,16 +51,21 @@ class BoardSettings:
     """Checked settings. Without a `kernel`, the bundled one boots."""
 
     kernel: KernelImage | None = None
+    # Only a name: what the board is, the parameters say.
+    board: str = DEFAULT_BOARD
     timing: str = "cycle"
     parameters: Mapping[str, Value] = field(default_factory=lambda: catalogue().resolve())
     # Whether the emulator counts cycles by address, which slows it.
     is_profiled: bool = False
-    # Without them, those of the kernel's file or of its hash apply.
+    # Without them, the kernel's own apply.
     symbols: Symbols | None = None
+    # Whether they are the user's, and so stay when another kernel is flashed.
+    keeps_symbols: bool = False
     coherency_checker: bool = True
     watches: tuple[range, ...] = ()
     faults: tuple[Fault, ...] = ()
     allow_reboot: bool = False
+    allow_panic: bool = False
     startup: Startup = Startup()
     flash: FlashContents = field(default_factory=FlashContents)
     peer_files: Tree = field(default_factory=dict)

@@ -103,6 +103,8 @@ class Testbed:
         self.skipped_ns = 0
         # Brings the board up after a reset. Without it, a reset is a crash.
         self._bring_up: Callable[[], None] | None = None
+        # Likewise, for the reset that follows a panic.
+        self._bring_up_after_panic: Callable[[], None] | None = None
         board.health.limit_boot_silence = timeout_ns is None
 
     def watch(self, watcher: Watcher, *, first: bool = False) -> None:
@@ -118,6 +120,10 @@ class Testbed:
 
     def allow_resets(self, bring_up: Callable[[], None]) -> None:
         self._bring_up = bring_up
+
+    def allow_panics(self, bring_up: Callable[[], None]) -> None:
+        self._bring_up_after_panic = bring_up
+        self.board.health.allows_panic = True
 
     @contextlib.contextmanager
     def expecting_reset(self, bring_up: Callable[[], None]) -> Iterator[None]:
@@ -155,8 +161,11 @@ class Testbed:
             if guest.health.dying and not any(each.confirms_oops() for each in confirming):
                 guest.health.dismiss_oops()
         health = self.board.health
-        if self._bring_up and health.was_reset(self.board.machine.pause) and not health.has_crashed:
-            self._reboot(self._bring_up)
+        bring_up = None if health.has_crashed else self._bring_up
+        if health.awaits_reset:
+            bring_up = self._bring_up_after_panic
+        if bring_up and health.was_reset(self.board.machine.pause):
+            self._reboot(bring_up)
             return
         for guest, ailment in zip(self.guests, ailments, strict=True):
             if ailment:
@@ -218,10 +227,11 @@ class Testbed:
 
     def _reboot(self, bring_up: Callable[[], None]) -> None:
         self.follow_new_boot()
-        # A reset during this boot is a crash, or a boot loop would never end.
-        self._bring_up = None
+        # A reset or a panic during this boot is a crash, or a boot loop would never end.
+        usual, self._bring_up = self._bring_up, None
         bring_up()
-        self._bring_up = bring_up
+        self._bring_up = usual
+        self.board.health.allows_panic = self._bring_up_after_panic is not None
         self.board.reboots += 1
 
     def _advance_for(

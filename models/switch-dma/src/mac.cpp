@@ -42,11 +42,11 @@ void Mac::receive(const Frame& frame) {
     if (!port_carries(Direction::kRx)) {
         return;
     }
-    shared_.mib.count_in(kJackPort, frame);
-    if (shared_.port.rx_runs() && !shared_.tables.goes_to_cpu(frame, kJackPort)) {
+    shared_.mib.count_in(shared_.phys.jack_port(), frame);
+    if (shared_.port.rx_runs() && !shared_.tables.goes_to_cpu(frame, shared_.phys.jack_port())) {
         shared_.statistics.drop(Drop::kRxNotForCpu);
         shared_.barriers.stopped(Direction::kRx, Barrier::kNotForCpu);
-        shared_.mib.count_filtered(kJackPort);
+        shared_.mib.count_filtered(shared_.phys.jack_port());
         return;
     }
     queue_for_cpu(frame);
@@ -57,7 +57,7 @@ void Mac::receive_oversize(const uint8_t* frame, size_t length) {
         outputs_.capture(frame, length, false);
         shared_.statistics.wire_rx.count(length);
         shared_.statistics.drop(Drop::kRxTooLong);
-        shared_.mib.count_oversize(kJackPort);
+        shared_.mib.count_oversize(shared_.phys.jack_port());
     }
 }
 
@@ -67,7 +67,7 @@ void Mac::queue_for_cpu(const Frame& frame) {
         shared_.barriers.stopped(Direction::kRx);
     } else if (!shared_.buffer.has_room(PacketBuffer::kToCpu, frame.length)) {
         shared_.statistics.drop(Drop::kRxPacketBufferFull);
-        shared_.mib.count_no_room(kJackPort);
+        shared_.mib.count_no_room(shared_.phys.jack_port());
     } else {
         shared_.buffer.push(PacketBuffer::kToCpu, frame);
         outputs_.queued_for_cpu();
@@ -96,7 +96,7 @@ void Mac::start_frame() {
     state_.sending =
         state_.looped_back || (port_carries(Direction::kTx) && link_carries(Direction::kTx));
     if (!state_.sending) {
-        shared_.mib.count_out_discard(kJackPort);
+        shared_.mib.count_out_discard(shared_.phys.jack_port());
     } else if (!state_.looped_back) {
         shared_.barriers.passed(Direction::kTx);
         outputs_.first_bit_out(frame);
@@ -111,7 +111,7 @@ void Mac::on_wake() {
             queue_for_cpu(frame);
         } else {
             shared_.statistics.wire_tx.count(frame.length);
-            shared_.mib.count_out(kJackPort, frame);
+            shared_.mib.count_out(shared_.phys.jack_port(), frame);
             outputs_.capture(frame.bytes.data(), frame.length, true);
         }
     }

@@ -34,6 +34,7 @@ Parameters Parameters::from_setup(const nlohmann::json& setup) {
     p.bursts_per_event = at_least(values, "switch.bursts_per_event", 1);
     p.slow_dma_ns = at_least(values, "switch.slow_dma_ns", 0);
     p.eager_dma_ns = at_least(values, "switch.eager_dma_ns", 0);
+    p.jack_port = at_least(values, "switch.jack_port", 0);
     return p;
 }
 

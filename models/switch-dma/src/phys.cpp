@@ -3,8 +3,6 @@
 
 #include <utility>
 
-#include "switch_dma/descriptors.h"
-
 namespace rtl8196e::switch_dma {
 namespace {
 
@@ -62,12 +60,12 @@ void Phys::plug(bool cable_in) {
 }
 
 bool Phys::is_powered_down() const {
-    return (state_.registers[kJackPort][kControl] & kControlPowerDown) != 0;
+    return (state_.registers[jack_port_][kControl] & kControlPowerDown) != 0;
 }
 
 /// The far end can do every mode, and follows a forced one.
 uint16_t Phys::wanted_mode() const {
-    const uint16_t control = state_.registers[kJackPort][kControl];
+    const uint16_t control = state_.registers[jack_port_][kControl];
     if (is_powered_down()) {
         return 0;
     }
@@ -76,7 +74,7 @@ uint16_t Phys::wanted_mode() const {
         return (control & kControlFullDuplex) != 0 ? half << 1 : half;
     }
     for (const uint16_t mode : {k100Full, k100Half, k10Full, k10Half}) {
-        if ((state_.registers[kJackPort][kAdvertisement] & mode) != 0) {
+        if ((state_.registers[jack_port_][kAdvertisement] & mode) != 0) {
             return mode;
         }
     }
@@ -105,11 +103,11 @@ void Phys::run_mdio(uint32_t command) {
 }
 
 uint16_t Phys::read(uint32_t phy, uint32_t index) {
-    const bool up = phy == kJackPort && link_up();
+    const bool up = phy == jack_port_ && link_up();
     const bool negotiated = up && (state_.registers[phy][kControl] & kControlNegotiate) != 0;
     switch (index) {
         case kStatus: {
-            const bool lost = phy == kJackPort && std::exchange(state_.loss_in_phy_status, false);
+            const bool lost = phy == jack_port_ && std::exchange(state_.loss_in_phy_status, false);
             return kStatusDown | (up && !lost ? kStatusLink : 0) |
                    (negotiated ? kStatusNegotiated : 0);
         }
@@ -135,13 +133,13 @@ void Phys::write(uint32_t phy, uint32_t index, uint16_t value) {
         state_.registers[phy][kControl] &= ~kControlRestartNegotiation;
     }
     // A new advertisement waits for this.
-    if (phy == kJackPort && value != before) {
+    if (phy == jack_port_ && value != before) {
         negotiate();
     }
 }
 
 uint32_t Phys::port_status(uint32_t port) const {
-    if (port != kJackPort) {
+    if (port != jack_port_) {
         return kPortDown;
     }
     const uint16_t mode = link_mode();
@@ -152,7 +150,7 @@ uint32_t Phys::port_status(uint32_t port) const {
 }
 
 void Phys::port_status_was_read(uint32_t port) {
-    if (port == kJackPort) {
+    if (port == jack_port_) {
         state_.loss_in_port_status = false;
     }
 }

@@ -196,8 +196,8 @@ void RxEngine::write_descriptors() {
             (packet.tagged ? pkthdr::kTypeTagged : 0));
     set(header, pkthdr::kFlags, pkthdr_flags(state_.frame, packet));
     set(header, pkthdr::kTos, packet.tos);
-    set(header, pkthdr::kPorts, kJackPort);
-    set(header, pkthdr::kVlan, shared_.tables.default_vlan(kJackPort));
+    set(header, pkthdr::kPorts, shared_.phys.jack_port());
+    set(header, pkthdr::kVlan, shared_.tables.default_vlan(shared_.phys.jack_port()));
     transfer(tlm::TLM_WRITE_COMMAND, kRxPkthdrRing, Part::kPkthdr, physical(pkthdr_pointer), 0,
              header.data(), header.size());
     state_.phase = Phase::kGiveBack;

@@ -186,7 +186,7 @@ void transfer(Archive& archive, Phys::State& phys) {
     if (archive.has("mode", true)) {
         archive("mode", phys.mode);
     } else {
-        Phys(phys).negotiate();
+        Phys(phys, Parameters{}.jack_port).negotiate();
     }
     archive("loss_in_port_status", phys.loss_in_port_status);
     archive("loss_in_phy_status", phys.loss_in_phy_status);

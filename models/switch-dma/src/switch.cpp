@@ -8,10 +8,13 @@
 namespace rtl8196e::switch_dma {
 namespace {
 
-/// With either at 0, an engine would spin while time stands still.
 Parameters checked(const Parameters& parameters) {
+    // With either at 0, an engine would spin while time stands still.
     if (parameters.run_out_retry_ns == 0 || parameters.bursts_per_event == 0) {
         throw std::invalid_argument("run_out_retry_ns and bursts_per_event must be at least 1");
+    }
+    if (parameters.jack_port >= Phys::kPhys) {
+        throw std::invalid_argument("jack_port must be a port with a PHY, 0 to 4");
     }
     return parameters;
 }
@@ -38,7 +41,7 @@ Switch::Switch(const sc_core::sc_module_name& name, const Parameters& parameters
       port_(chip_.port, chip_.statistics, irq_changed_),
       buffer_(chip_.buffer, chip_.statistics),
       tables_(chip_.tables),
-      phys_(chip_.phys),
+      phys_(chip_.phys, parameters_.jack_port),
       barriers_(chip_.barriers, port_, tables_, phys_),
       mib_(chip_.mib),
       bus_("bus", timeline_, chip_.statistics),

@@ -8,8 +8,8 @@ namespace bench {
 
 /// A new field does not compile until it is named here.
 auto fields_of(const sw::Parameters& parameters) {
-    const auto [seed, hold, retry, writes_mbuf, survives, bursts, slow, eager] = parameters;
-    return std::tuple(seed, hold, retry, writes_mbuf, survives, bursts, slow, eager);
+    const auto [seed, hold, retry, writes_mbuf, survives, bursts, slow, eager, jack] = parameters;
+    return std::tuple(seed, hold, retry, writes_mbuf, survives, bursts, slow, eager, jack);
 }
 
 TEST(Parameters, DefaultsAreThoseOfParametersToml) {
@@ -25,6 +25,13 @@ TEST(Parameters, ThoseThatWouldStopTimeAreRefused) {
         parameters.*field = 0;
         EXPECT_THROW(sw::Switch("switch", parameters), std::invalid_argument);
     }
+}
+
+TEST(Parameters, TheJackNeedsAPortWithAPhy) {
+    replace_kernel();
+    sw::Parameters parameters;
+    parameters.jack_port = 5;
+    EXPECT_THROW(sw::Switch("switch", parameters), std::invalid_argument);
 }
 
 }  // namespace bench

@@ -47,6 +47,20 @@ TEST_F(PortSetUp, APortThatIsOffPassesNothing) {
     EXPECT_EQ(barriers(), "");
 }
 
+TEST_F(PortSetUp, TheJackIsWhereTheBoardHasIt) {
+    constexpr uint32_t kPcrp0 = kPcrp4 - 16;
+    constexpr uint32_t kPsrp0 = kPsrp4 - 16;
+    constexpr uint32_t kLink = 1 << 4;
+    parameters.jack_port = 0;
+    SetUp();
+    EXPECT_EQ(chip->read(kPsrp0) & kLink, kLink);
+    EXPECT_EQ(chip->read(kPsrp4) & kLink, 0U);
+    EXPECT_EQ(traffic(), "");
+    change(kPcrp0, 0, 1);
+    EXPECT_EQ(traffic(), "rx");
+    EXPECT_EQ(barriers(), "tx no-port") << "the bench sends to port 4";
+}
+
 TEST_F(PortSetUp, APortThatDoesNotForwardReceivesNothing) {
     change(kPcrp4, 1 << 4);
     EXPECT_EQ(traffic(), "tx");

@@ -20,8 +20,9 @@ from .kinds import CORRUPTION, KINDS, SEVERITIES
 SCHEMA_VERSION = 1
 
 KERNEL_REPORT, NO_NETWORK, SCENARIO = "kernel-report", "no-network", "scenario"
+UART_OVERRUN = "uart-overrun"
 # These are told apart by their `message`.
-_COMPLAINTS = (KERNEL_REPORT, NO_NETWORK, SCENARIO, "tx-timeout", "interrupt-storm")
+_COMPLAINTS = (KERNEL_REPORT, NO_NETWORK, SCENARIO, UART_OVERRUN, "tx-timeout", "interrupt-storm")
 
 _HEADER = f"""\
 # Coherency findings that do not fail a run, for rtl8196e-emu --known-findings.

@@ -82,6 +82,13 @@ class LogMonitor(Watcher):
         finally:
             self.state, self.on_tx_timeout = state, on_tx_timeout
 
+    def messages(self) -> list[Message]:
+        """Those of this boot that are still there."""
+        if self.state.ring is None:
+            lines = self._board.console.last_lines()
+            return [Message(self._testbed.now, _CONSOLE_TIME.sub("", line)) for line in lines]
+        return self._reader.read(self.state.ring, 0, to_the_end=True).messages
+
     def confirms_oops(self) -> bool:
         """Whether what the console shows may be an oops, and is no mere quotation."""
         return self.state.ring is None or any(report.is_crash for report in self.reports())

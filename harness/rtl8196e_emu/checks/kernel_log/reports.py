@@ -13,7 +13,8 @@ from .ring import Message
 WATCHDOG = re.compile(r"NETDEV WATCHDOG: .*transmit queue \d+ timed out")
 
 _OOPS = r"[A-Za-z][A-Za-z ]*\[#\d+\]"
-_CRASH = re.compile(rf"{_OOPS}|CPU \d+ Unable to handle|Kernel panic - ")
+_PANIC = "Kernel panic - "
+_CRASH = re.compile(rf"{_OOPS}|CPU \d+ Unable to handle|{_PANIC}")
 _KILL = r"(Memory cgroup )?[Oo]ut of memory.*: Killed process"
 _HEADLINE = re.compile(
     "|".join(
@@ -50,6 +51,8 @@ class KernelReport:
     message: str
     text: str = ""
     count: int = 1
+    # How many of them were a panic, or led straight to one.
+    panics: int = 0
     known: bool = False
 
     @property
@@ -95,11 +98,13 @@ class Collector:
     has_stack: bool = False
     # The user has asked for these stacks.
     is_in_sysrq: bool = False
+    # The report of the latest event, until the log has paused.
+    latest: int | None = None
 
     def add(self, message: Message) -> None:
         last, self.last = self.last, message
         if last and not 0 <= message.ns - last.ns <= LONGEST_GAP:
-            last, self.headline, self.is_in_sysrq = None, None, False
+            last, self.headline, self.is_in_sysrq, self.latest = None, None, False, None
         text = message.text.strip("\n")
         self.is_in_sysrq |= text.startswith("sysrq: ")
         if _HEADLINE.match(text) and not self._continues(text):
@@ -133,11 +138,16 @@ class Collector:
             headline = f"more than {_MOST_REPORTS} different reports"
         self.headline, self.lines, self.writing, self.has_stack = headline, 0, None, False
         cause = _cause(headline)
-        if same := next((each for each in self.reports if _cause(each.message) == cause), None):
-            same.count += 1
-        else:
+        causes = [_cause(each.message) for each in self.reports]
+        if cause not in causes:
             self.writing = len(self.reports)
-            self.reports.append(KernelReport(message=headline))
+            self.reports.append(KernelReport(message=headline, count=0))
+        earlier, self.latest = self.latest, [*causes, cause].index(cause)
+        self.reports[self.latest].count += 1
+        if headline.startswith(_PANIC):
+            for number in {earlier, self.latest}:
+                if number is not None:
+                    self.reports[number].panics += 1
 
     def _append(self, message: Message) -> None:
         self.lines += 1

@@ -24,7 +24,8 @@ _PAUSES_PER_LAP = 8
 _AVERAGE_TEXT_BITS = 5
 # `struct prb_desc`, and the start of `struct printk_info`.
 _DESCRIPTOR = struct.Struct(">III")
-_INFO = struct.Struct(">QQH70x")
+_INFO = struct.Struct(">QQHxB68x")
+_LEVEL_MASK = _LEVEL_DEBUG = 7
 _ID_BITS = 30
 _ID_MASK = (1 << _ID_BITS) - 1
 _RESERVED, _COMMITTED, _FINALIZED, _REUSABLE = range(4)
@@ -38,6 +39,7 @@ class Message:
 
     ns: int
     text: str
+    level: int = _LEVEL_DEBUG
 
 
 @dataclass(frozen=True)
@@ -139,7 +141,7 @@ class RingReader:
         while number < ring.end:
             index = number % ring.count
             word, begin, end = _DESCRIPTOR.unpack_from(descriptors, index * _DESCRIPTOR.size)
-            sequence, ns, length = _INFO.unpack_from(infos, index * _INFO.size)
+            sequence, ns, length, flags = _INFO.unpack_from(infos, index * _INFO.size)
             state = _state(ring, number, word)
             if state < _FINALIZED and not to_the_end:
                 break
@@ -147,7 +149,8 @@ class RingReader:
             if state in (_COMMITTED, _FINALIZED) and sequence == number and not begin % 2:
                 wraps = (end - begin) % _WORD > ring.size - begin % ring.size
                 start = (0 if wraps else begin % ring.size) + _ID_BYTES
-                messages.append(Message(ns, text[start : start + length].decode(errors="replace")))
+                words = text[start : start + length].decode(errors="replace")
+                messages.append(Message(ns, words, flags & _LEVEL_MASK))
             lost += state == _REUSABLE
             number += 1
         return LogExcerpt(messages, number, lost)

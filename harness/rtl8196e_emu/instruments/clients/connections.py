@@ -41,12 +41,10 @@ class Connections(Instrument):
         self, board: Setup, peer: Setup, resources: contextlib.ExitStack
     ) -> tuple[Setup, Setup]:
         descriptors: dict[str, int] = {}
-        arguments = list(board.arguments)
         if self._tap:
             descriptors["tap_fd"] = self._open_tap(resources)
         if self._uart1:
             descriptors["uart1_fd"] = self._open_uart(self._uart1, resources)
-            arguments += ["-chardev", "rlx-host,id=uart1"]
         host: dict[str, object] = {**descriptors}
         if self._forwards:
             host["forward"] = self._describe_forwards()
@@ -54,7 +52,6 @@ class Connections(Instrument):
         connected = dataclasses.replace(
             board,
             extras={**board.extras, "host": host},
-            arguments=arguments,
             descriptors=(*board.descriptors, *descriptors.values()),
         )
         return connected, peer

@@ -43,10 +43,15 @@ class ImemWorkload:
 
 @dataclass(frozen=True, kw_only=True)
 class ChosenFunction:
-    """`names` go into the list: a function and its aliases. `bytes` includes clones and copies."""
+    """`names` go into the list: a function and its aliases. `bytes` includes clones and copies.
+
+    In a policy, it is one `section` of one `object`.
+    """
 
     names: list[str]
     bytes: int
+    object: str | None = None
+    section: str | None = None
 
 
 @dataclass(frozen=True, kw_only=True)

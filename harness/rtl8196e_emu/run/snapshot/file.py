@@ -19,6 +19,7 @@ from ...emulator.machine import FLASH_PART
 from ...images.flash.tree import FileNode, Tree
 from ...images.kernel_image import KernelImage, Segment
 from ...images.symbols import Symbols
+from ...spec.boards import BOARDS
 from ...spec.defaults import TIMINGS
 from ...spec.parameters import Value, catalogue
 from ...testbed.media import Media
@@ -96,16 +97,21 @@ class Snapshot:
         settings = self.manifest.settings
         if settings.timing not in TIMINGS:
             raise InputError(f"unknown timing {settings.timing!a}")
+        if settings.board not in BOARDS:
+            raise InputError(f"unknown board {settings.board!a}")
         symbols = self.parts.get(SYMBOLS_PART)
         return BoardSettings(
             kernel=self.media.kernel,
+            board=settings.board,
             timing=settings.timing,
             parameters=_todays_parameters(settings.parameters),
             symbols=_symbols_with_file(symbols) if symbols else None,
+            keeps_symbols=settings.keeps_symbols,
             coherency_checker=settings.coherency_checker,
             watches=tuple(range(first, first + length) for first, length in settings.watches),
             faults=tuple(settings.faults),
             allow_reboot=settings.allow_reboot,
+            allow_panic=settings.allow_panic,
             startup=settings.startup,
         )
 

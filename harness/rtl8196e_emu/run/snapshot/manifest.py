@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ...checks.faults.injector import InjectorState
 from ...checks.kernel_log.monitor import LogState
 from ...checks.stalls.monitor import MonitorState
+from ...spec.boards import DEFAULT_BOARD
 from ...spec.faults import Fault
 from ...spec.parameters import Value
 from ...testbed.settings import Startup
@@ -54,6 +55,9 @@ class SavedSettings:
     kernel_options: list[str] | None = None
     # From when until when a boot loader ran.
     loader_cycles: list[tuple[int, int]] = field(default_factory=list)
+    board: str = DEFAULT_BOARD
+    allow_panic: bool = False
+    keeps_symbols: bool = True
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,6 +74,7 @@ class HarnessState:
     log: LogState = field(default_factory=LogState)
     board_shell: ShellState = field(default_factory=ShellState)
     peer_shell: ShellState = field(default_factory=ShellState)
+    serves_dhcp: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -64,12 +64,12 @@ class Chooser:
             fits = sum(group.size for group in given) <= problem.capacity
             chosen = search.by_misses(problem, search.Selection(given if fits else ()))
         # With the aligned sections first, no padding falls between the functions.
-        listed = sorted([*self._kept, *chosen], key=lambda group: not group.is_aligned)
+        listed = sorted([*self._kept, *chosen], key=lambda group: -group.alignment)
         result = ImemResult(
             by=wishes.by,
-            budget_bytes=wishes.budget,
-            used_bytes=wishes.budget - problem.capacity + sum(group.size for group in chosen),
-            functions=[ChosenFunction(names=list(each.names), bytes=each.size) for each in listed],
+            budget_bytes=wishes.budget_bytes,
+            used_bytes=wishes.budget_bytes - problem.capacity + sum(group.size for group in chosen),
+            functions=[_chosen_function(each) for each in listed],
             left_out=self._left_out(),
             workloads=[],
         )
@@ -80,10 +80,10 @@ class Chooser:
         wishes, pinned = self._wishes, self._kernel.pinned
         settled_bytes = align(sum(each.size for each in pinned), ASSEMBLY_ALIGNMENT)
         settled_bytes += sum(group.size for group in self._kept)
-        if settled_bytes > wishes.budget:
+        if settled_bytes > wishes.budget_bytes:
             raise InputError(
                 f"what --keep and __iram ask for takes {settled_bytes} bytes, "
-                f"and the budget is {wishes.budget}"
+                f"and the budget is {wishes.budget_bytes}"
             )
         tolerance = 1 + wishes.allow_loss / 100
         goals = [
@@ -96,7 +96,7 @@ class Chooser:
         ]
         candidates = [group for group in self._allowed if any(map(self._ran, group.sections))]
         settled = pinned.union(*(group.sections for group in self._kept))
-        capacity = wishes.budget - settled_bytes
+        capacity = wishes.budget_bytes - settled_bytes
         return search.SearchProblem(goals, candidates, capacity, settled, self._layouts())
 
     def _layouts(self) -> list[Growth]:
@@ -106,7 +106,7 @@ class Chooser:
             for section in self._kernel.text.sections
             if (cycles := sum(replay.stalls[section] for replay in self._replays))
         }
-        return likely_growths(stalls, way, self._wishes.layouts)
+        return likely_growths(stalls, way, self._wishes.layout_count)
 
     def _matching(self, option: str, patterns: Sequence[str]) -> list[SectionGroup]:
         found: list[SectionGroup] = []
@@ -158,12 +158,21 @@ class Chooser:
                 )
 
 
+def _chosen_function(group: SectionGroup) -> ChosenFunction:
+    place = group.sections[0].place
+    return ChosenFunction(
+        names=list(group.names), bytes=group.size, **(place._asdict() if place else {})
+    )
+
+
 def _check_symbols_match(kernel: BootedKernel, recordings: Sequence[Recording]) -> None:
     """A map has no code to compare, but with the right one nearly every call goes to a symbol."""
-    starts = {each.start for each in kernel.session.symbols.defined}
+    starts = {each.start for each in kernel.text.symbols}
+    starts |= {each.start for each in kernel.text.sections if each.place}
     targets = {pc for each in recordings for pc in each.raw.targets() if kernel.text.section_at(pc)}
     if not targets or len(targets & starts) < _LEAST_CALLS_NAMED * len(targets):
+        what = "the link map belongs" if kernel.text.leaves_holes else "the symbols belong"
         raise InputError(
-            f"the symbols belong to another kernel: only {len(targets & starts)} of the "
+            f"{what} to another kernel: only {len(targets & starts)} of the "
             f"{len(targets)} addresses that were called in their range start a function"
         )

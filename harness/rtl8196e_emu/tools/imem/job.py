@@ -13,8 +13,10 @@ from ...base.errors import InputError, RunError
 from ...base.reporting import Reporter
 from ...base.text import one_line
 from ...build import KernelVariant, project_root
+from ...build.components import LINK_MAP
+from ...build.link_map import LinkMap
 from ...build.variant import KERNEL_FOLDER
-from ...build.variant_files import read_imem_list
+from ...build.variant_files import read_imem_choice
 from ...measure.bench.summary import summary_line
 from ...measure.records.imem import ImemResult, ImemWorkload, Performance
 from ...measure.records.workload import WorkloadResult
@@ -24,7 +26,7 @@ from ...run.result import Result
 from ...run.run import Run, carry_out
 from ...run.verdict import adopt
 from .choice import Chooser
-from .files import function_list
+from .files import function_list, policy
 from .kernel import BootedKernel
 from .recording import Recording, record
 from .report import terminal_report
@@ -45,11 +47,12 @@ class ImemJob:
 
     def carry_out(self) -> Result:
         plan, given_list = self.plan, None
-        if plan.settings.boots_bundled_kernel:
+        link_map = LinkMap.load(self.wishes.link_map) if self.wishes.link_map else None
+        if plan.settings.boots_bundled_kernel and not link_map:
             # Only with I-MEM empty do the symbols show every function's place in the link order.
             plan, given_list = _with_list(plan, "none"), _given_list(plan.variant)
         plan = plan.with_settings(is_profiled=True)
-        job = functools.partial(self._choose, given_list=given_list)
+        job = functools.partial(self._choose, given_list=given_list, link_map=link_map)
         result = carry_out(plan, job, self.reporter, self._finish, self._contents)
         if result.imem:
             self.reporter.tell(one_line(f"Wrote {' and '.join(map(str, self.files))}"))
@@ -58,11 +61,14 @@ class ImemJob:
     def _contents(self, result: Result) -> dict[Path, str]:
         return {path: write(result.imem) for path, write in self.files.items() if result.imem}
 
-    def _choose(self, run: Run, given_list: Sequence[str] | None) -> None:
-        if not run.session.symbols:
+    def _choose(self, run: Run, given_list: Sequence[str] | None, link_map: LinkMap | None) -> None:
+        if self.wishes.policy and not link_map:
+            assert run.session.kernel.path
+            link_map = LinkMap.load(run.session.kernel.path.with_name(LINK_MAP))
+        if not run.session.symbols and not link_map:
             raise InputError("the kernel has no symbols; give its System.map with --symbols")
         self._start(run)
-        kernel, recordings = BootedKernel(run.session, given_list), list[Recording]()
+        kernel, recordings = BootedKernel(run.session, given_list, link_map), list[Recording]()
 
         def recorded(workload: str) -> WorkloadResult:
             recordings.append(record(run.session, workload, self.options))
@@ -133,7 +139,7 @@ class ImemJob:
         with tempfile.TemporaryDirectory(prefix="rtl8196e-imem-") as folder:
             # The user's file may be a pipe.
             listed = Path(folder, "imem.txt")
-            listed.write_text(function_list(choice))
+            listed.write_text((policy if self.wishes.policy else function_list)(choice))
             plan = _with_list(self.plan, listed).without_outputs()
             adopt(result, carry_out(plan, job, self.reporter), "on the rebuilt kernel")
 
@@ -162,7 +168,8 @@ def _given_list(variant: KernelVariant | None) -> list[str]:
     given = variant.imem if variant else None
     if given == "none":
         return []
-    return read_imem_list(given or project_root() / KERNEL_FOLDER / "imem.txt").decode().split()
+    names, places = read_imem_choice(given or project_root() / KERNEL_FOLDER / "imem.txt")
+    return [*names, *map(str, places)]
 
 
 def _with_list(plan: Plan, imem: Path | Literal["none"]) -> Plan:

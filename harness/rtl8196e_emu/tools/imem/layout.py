@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: MIT
-"""Where the linker would put each section. A function that leaves shifts all that follow it."""
+"""Where the linker would put each section, once some have left for I-MEM."""
 
 import random
 from collections.abc import Collection, Mapping
@@ -32,7 +32,7 @@ def relink(
     The symbols do not tell where I-MEM's present contents came from, so those that leave it go
     behind the other functions.
     """
-    moved = {each.start for each in in_imem}
+    moved = set() if text.leaves_holes else {each.start for each in in_imem}
     residents = [each for each in text.sections if each.start in text.window]
     others = [each for each in text.sections if each.start not in text.window]
     addresses: dict[int, int] = {}

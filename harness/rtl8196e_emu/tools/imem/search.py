@@ -6,11 +6,11 @@ import statistics
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from ...build.imem_policy import IMEM_BYTES
 from . import knapsack
 from .layout import Growth
 from .replay import Replay, Trial
 from .sections import Section, SectionGroup
-from .wishes import IMEM_BYTES
 
 _ROUNDS = 16
 # The selections of the last rounds are tried in every layout.

@@ -9,13 +9,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...build.link_map import Place
 from ...images.symbols import Symbol
 from ...measure.profile.code_map import is_jump
 from .assembly import ASSEMBLY_ALIGNMENT, FILE_OF_SYMBOL, AssemblyFile
 
 WORD_BYTES = 4
 
-_LABEL = re.compile(
+LABEL = re.compile(
     r"_[se]?text|__\w+_text_(start|end)|__imem_(start|end)|__iram(_tail)?|__start___ex_table"
     r"|__(clear|copy)_page_(start|end)|(handle_tlb[lms]|tlbmiss_handler_setup_pgd)_end"
 )
@@ -35,6 +36,8 @@ class Section:
     alignment: int = WORD_BYTES
     file: AssemblyFile | None = None
     fixed_by: str | None = None
+    # Known only from a link map.
+    place: Place | None = None
 
     @property
     def end(self) -> int:
@@ -62,29 +65,36 @@ class SectionGroup:
         return sum(align(each.size, each.alignment) for each in self.sections)
 
     @property
-    def is_aligned(self) -> bool:
-        return any(each.alignment > WORD_BYTES for each in self.sections)
+    def alignment(self) -> int:
+        return max(each.alignment for each in self.sections)
 
     @property
     def symbol_names(self) -> set[str]:
-        return {*self.names, *(name for each in self.sections for name in each.names)}
+        places = (str(each.place) for each in self.sections if each.place)
+        return {*self.names, *places, *(name for each in self.sections for name in each.names)}
 
 
 class Text:
     """`window` is what I-MEM holds now, and `word_at` reads the code."""
 
+    # Whether a section that moves leaves its room, in place of shifting what follows.
+    leaves_holes = False
+
     def __init__(
         self, symbols: Iterable[Symbol], window: range, word_at: Callable[[int], int]
     ) -> None:
-        symbols = list(symbols)
+        self.symbols = symbols = list(symbols)
         self.window = window
-        self.labels = {each.name: each.start for each in symbols if _LABEL.fullmatch(each.name)}
+        self.labels = {each.name: each.start for each in symbols if LABEL.fullmatch(each.name)}
         self._end = self.labels.get("_etext", 1 << 32)
         code = [each for each in symbols if each.is_code and self._is_text(each.start)]
         merged = _merge_assembly(list(self._split(code, sorted({s.start for s in symbols}))))
         self.sections = [self._classify(each) for each in self._trim(merged, word_at)]
         self.groups = _group(self.sections)
-        self._starts = [each.start for each in self.sections]
+
+    @functools.cached_property
+    def _starts(self) -> list[int]:
+        return [each.start for each in self.sections]
 
     def section_at(self, address: int) -> Section | None:
         index = bisect.bisect_right(self._starts, address) - 1

@@ -5,12 +5,15 @@ import functools
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...base.declarations import Flag, Number, OneOf, OutputFile, option
+from ...base.declarations import File, Flag, Number, OneOf, OutputFile, option
 from ...base.errors import InputError
 from ...base.inputs import blaming
+from ...build.imem_policy import IMEM_BYTES
 from ...spec.workloads import DEFAULT_WORKLOADS, WORKLOADS
 
-IMEM_BYTES = 16 * 1024
+# That of the community's build.
+_POLICY_BUDGET = 15_872
+_LIST_LAYOUTS = 16
 _MAX_WEIGHT = 1_000_000
 
 
@@ -18,16 +21,23 @@ _MAX_WEIGHT = 1_000_000
 class Wishes:
     """The options of `imem`."""
 
-    out: Path = option("Write the list of functions, for --imem.", OutputFile(), is_required=True)
+    out: Path | None = option("Write the list of functions, for --imem.", OutputFile())
     fragment: Path | None = option(
         "Write the linker-script fragment.  [default: the name of --out, plus .lds]", OutputFile()
     )
+    policy: Path | None = option(
+        "In place of --out: choose for a link that leaves holes, and write its policy.",
+        OutputFile(),
+    )
+    link_map: Path | None = option("For --policy, the vmlinux.map of --kernel.", File())
     workload: tuple[str, ...] = option(
         f"One of {', '.join(WORKLOADS)}.", default=DEFAULT_WORKLOADS, metavar="NAME[=WEIGHT]"
     )
     check: bool = option("Rebuild the bundled kernel with it, and measure.", Flag())
-    budget: int = option(
-        "How much of I-MEM to fill.", Number(1, IMEM_BYTES), default=IMEM_BYTES, metavar="BYTES"
+    budget: int | None = option(
+        f"How much of I-MEM to fill.  [default: {IMEM_BYTES}; for --policy, {_POLICY_BUDGET}]",
+        Number(1, IMEM_BYTES),
+        metavar="BYTES",
     )
     allow_loss: float = option(
         "Let a workload, or its opposite direction, need this many more cycles than it does now.",
@@ -36,10 +46,10 @@ class Wishes:
         metavar="PERCENT",
     )
     runs: int = option("Give each figure as the median of N runs.", Number(1, 100), default=3)
-    layouts: int = option(
-        "Suit N link layouts: this build's, and those that edits might give.",
+    layouts: int | None = option(
+        "Suit N link layouts: this build's, and those that edits might give."
+        f"  [default: {_LIST_LAYOUTS}; for --policy, 1]",
         Number(1, 64),
-        default=16,
     )
     keep: tuple[str, ...] = option("Always choose it; * is a wildcard.", default=(), metavar="NAME")
     exclude: tuple[str, ...] = option(
@@ -50,6 +60,15 @@ class Wishes:
         OneOf(("misses", "time")),
         default="misses",
     )
+
+    @property
+    def budget_bytes(self) -> int:
+        return self.budget or (_POLICY_BUDGET if self.policy else IMEM_BYTES)
+
+    @property
+    def layout_count(self) -> int:
+        """A policy is for one build, whose addresses it keeps."""
+        return self.layouts or (1 if self.policy else _LIST_LAYOUTS)
 
     @functools.cached_property
     def weights(self) -> dict[str, float]:

@@ -13,7 +13,7 @@ from ...build.components import KERNEL
 from ...build.finishing import finished
 from ...build.source_tree import SourceTree
 from ...options.declaration import Options
-from ...options.planning import variant_of
+from ...options.planning import for_board, variant_of
 from .description import Sweep, blaming_run
 from .parcels import Store
 from .settings import Argument, settings_of
@@ -32,7 +32,10 @@ class _ReadVariant(KernelVariant):
 
 
 def recipe_of(arguments: Sequence[Argument]) -> Recipe:
-    return tuple(each for each in arguments if each.option.builds_kernel)
+    recipe = tuple(each for each in arguments if each.option.builds_kernel)
+    if not recipe and any(each.name in ("kernel", "flash", "resume") for each in arguments):
+        return ()
+    return (*recipe, *(each for each in arguments if each.name == "board"))
 
 
 class Inputs:
@@ -63,7 +66,8 @@ class Inputs:
 
 
 def _read_variant(recipe: Recipe, bundled: SourceTree) -> KernelVariant | None:
-    variant = variant_of(assigned(Options, settings_of(recipe)))
+    options = assigned(Options, settings_of(recipe))
+    variant = for_board(variant_of(options), options.board)
     # Boot arguments alone need no sources.
     if not variant or dataclasses.replace(variant, append="") == KernelVariant():
         return variant

@@ -62,10 +62,10 @@ class Barriers {
         : state_(state), port_(port), tables_(tables), phys_(phys) {}
 
     [[nodiscard]] bool jack_is_off() const {
-        return !tables_.is_on(kJackPort) && !state_.ports_ignore_set_up;
+        return !tables_.is_on(phys_.jack_port()) && !state_.ports_ignore_set_up;
     }
     [[nodiscard]] bool jack_discards() const {
-        return !tables_.forwards(kJackPort) && !state_.ports_ignore_set_up;
+        return !tables_.forwards(phys_.jack_port()) && !state_.ports_ignore_set_up;
     }
     /// A frame that the CPU gives without an FCS counts as one with a bad FCS.
     [[nodiscard]] bool refuses_cpu_frames() const {

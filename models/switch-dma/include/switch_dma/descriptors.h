@@ -71,9 +71,6 @@ constexpr Field kBufferSize{20, 2};
 constexpr uint32_t kBytesWrittenOnRx = 10;
 }  // namespace mbuf
 
-/// The port that the board's jack is wired to.
-constexpr uint32_t kJackPort = 4;
-
 /// What the descriptors of one TX slot ask for.
 struct TxRequest {
     static constexpr uint32_t kMaxMbufs = 32;
@@ -95,14 +92,15 @@ ByteRange read_rx_buffer(Reader&& read, uint32_t mbuf_address) {
 
 /// `fcs_bytes` at the end of the frame are counted in its lengths, but are not data.
 template <typename Reader>
-TxRequest read_tx_request(Reader&& read, uint32_t pkthdr_address, uint32_t fcs_bytes) {
+TxRequest read_tx_request(Reader&& read, uint32_t pkthdr_address, uint32_t fcs_bytes,
+                          uint32_t jack_port) {
     TxRequest request{};
     uint32_t remaining = read(Part::kPkthdr, pkthdr_address, pkthdr::kLength);
     if (remaining < kEthernetHeaderBytes + fcs_bytes || remaining > kMaxFrameBytes + fcs_bytes) {
         return request;
     }
     request.for_jack =
-        (read(Part::kPkthdr, pkthdr_address, pkthdr::kPorts) & 1U << kJackPort) != 0 ||
+        (read(Part::kPkthdr, pkthdr_address, pkthdr::kPorts) & 1U << jack_port) != 0 ||
         (read(Part::kPkthdr, pkthdr_address, pkthdr::kFlags) & pkthdr::kFlagLookUp) != 0;
     uint32_t next = read(Part::kPkthdr, pkthdr_address, pkthdr::kMbuf);
     for (uint32_t count = 0; count < TxRequest::kMaxMbufs && next != 0; ++count) {

@@ -16,6 +16,7 @@ struct Parameters {
     uint32_t bursts_per_event = 4;
     uint32_t slow_dma_ns = 0;
     uint32_t eager_dma_ns = 0;
+    uint32_t jack_port = 4;
 
     /// Reads a machine set-up. Throws std::exception, naming the setting, if it is unusable.
     static Parameters from_setup(const nlohmann::json& setup);

@@ -25,7 +25,9 @@ class Phys {
         bool loss_in_phy_status;
     };
 
-    explicit Phys(State& state) : state_(state) {}
+    Phys(State& state, uint32_t jack_port) : state_(state), jack_port_(jack_port) {}
+
+    [[nodiscard]] uint32_t jack_port() const { return jack_port_; }
 
     void reset();
     void plug(bool cable_in);
@@ -67,6 +69,7 @@ class Phys {
     void write(uint32_t phy, uint32_t index, uint16_t value);
 
     State& state_;
+    uint32_t jack_port_;
 };
 
 }  // namespace rtl8196e::switch_dma

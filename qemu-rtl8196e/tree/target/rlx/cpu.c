@@ -108,6 +108,7 @@ static void rlx_cpu_reset_hold(Object *obj, ResetType type)
     env->stack = RTL_CONTEXT_THREAD;
     env->sleeping = false;
     env->status = STATUS_BEV;
+    env->masking = (RlxMasking) { env->cycles, env->pc, 0, env->stack };
     env->cause &= CAUSE_IP & ~CAUSE_SOFTWARE;
     env->entry_hi = 0;
     env->cctl = 0;

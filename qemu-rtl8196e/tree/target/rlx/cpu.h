@@ -74,6 +74,16 @@ typedef enum RlxLinkState {
     RLX_LINK_BROKEN,
 } RlxLinkState;
 
+/* While interrupts are off: when and where they went off. */
+typedef struct RlxMasking {
+    uint64_t cycle;
+    uint32_t pc;
+    uint32_t ra;                /* 0 for an exception or a reset */
+    uint32_t stack;
+} RlxMasking;
+
+extern const VMStateDescription vmstate_rlx_masking;
+
 typedef struct RlxJump {
     uint64_t key;               /* the mode's epoch and the PC */
     const void *code;
@@ -117,6 +127,7 @@ typedef struct CPUArchState {
 
     RlxNotices load_delays;
     RlxNotices unknown_registers;
+    RlxMasking masking;
 
     /* The rest only saves time, and is not part of the chip's state. */
     uint8_t tlb_hint[RLX_TLB_HINTS];

@@ -19,6 +19,7 @@ static void enter_handler(CPURlxState *env, RlxException code,
                           RtlContext context)
 {
     bool delay_slot = env->position & TB_FLAG_DELAY_SLOT;
+    bool took_interrupts = env->status & STATUS_IEC;
 
     qemu_log_mask(CPU_LOG_INT, "exception %d at %08x, cycle %" PRIu64 "\n",
                   code, env->pc, env->cycles);
@@ -35,6 +36,9 @@ static void enter_handler(CPURlxState *env, RlxException code,
     }
     rlx_update_deadline(env);
     rlx_trace_exception(env, context);
+    if (took_interrupts) {
+        env->masking = (RlxMasking) { env->cycles, env->pc, 0, env->stack };
+    }
 }
 
 static void enter_exception(CPURlxState *env, RlxException code)

@@ -32,6 +32,17 @@ static const VMStateDescription vmstate_notices = {
     }
 };
 
+const VMStateDescription vmstate_rlx_masking = {
+    .name = "cpu/masking",
+    .fields = (const VMStateField[]) {
+        VMSTATE_UINT64(cycle, RlxMasking),
+        VMSTATE_UINT32(pc, RlxMasking),
+        VMSTATE_UINT32(ra, RlxMasking),
+        VMSTATE_UINT32(stack, RlxMasking),
+        VMSTATE_END_OF_LIST()
+    }
+};
+
 /* Elsewhere, what is left in it depends on where blocks have ended. */
 static int rlx_cpu_pre_save(void *opaque)
 {
@@ -79,6 +90,7 @@ const VMStateDescription vmstate_rlx_cpu = {
         VMSTATE_STRUCT(env.load_delays, RlxCPU, 0, vmstate_notices, RlxNotices),
         VMSTATE_STRUCT(env.unknown_registers, RlxCPU, 0, vmstate_notices,
                        RlxNotices),
+        VMSTATE_STRUCT(env.masking, RlxCPU, 0, vmstate_rlx_masking, RlxMasking),
         VMSTATE_END_OF_LIST()
     }
 };

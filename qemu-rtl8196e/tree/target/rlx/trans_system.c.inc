@@ -94,6 +94,38 @@ static void emit_status_written(DisasContext *ctx, const SlowPath *path)
     gen_helper_status_written(tcg_env, path->site, tcg_constant_i32(ctx->user));
 }
 
+static void gen_store_if_on(TCGv status, TCGv value, size_t offset)
+{
+    TCGv kept = tcg_temp_new();
+
+    tcg_gen_ld_tl(kept, tcg_env, offset);
+    tcg_gen_movcond_tl(TCG_COND_TSTNE, kept, status,
+                       tcg_constant_tl(STATUS_IEC), value, kept);
+    tcg_gen_st_tl(kept, tcg_env, offset);
+}
+
+/* The last write that found interrupts on is the one that turned them off. */
+static void gen_note_masking(DisasContext *ctx)
+{
+    TCGv status = tcg_temp_new();
+    TCGv stack = tcg_temp_new();
+    TCGv_i64 wide_status = tcg_temp_new_i64();
+    TCGv_i64 cycle = tcg_temp_new_i64();
+
+    tcg_gen_ld_tl(status, tcg_env, ENV_OFFSET(status));
+    tcg_gen_ld_tl(stack, tcg_env, ENV_OFFSET(stack));
+    gen_store_if_on(status, tcg_constant_tl(ctx->pc), ENV_OFFSET(masking.pc));
+    gen_store_if_on(status, get_gpr(RLX_REG_RA), ENV_OFFSET(masking.ra));
+    gen_store_if_on(status, stack, ENV_OFFSET(masking.stack));
+
+    tcg_gen_extu_tl_i64(wide_status, status);
+    tcg_gen_ld_i64(cycle, tcg_env, ENV_OFFSET(masking.cycle));
+    tcg_gen_movcond_i64(TCG_COND_TSTNE, cycle, wide_status,
+                        tcg_constant_i64(STATUS_IEC),
+                        gen_cycles_plus(insns_before(ctx)), cycle);
+    tcg_gen_st_i64(cycle, tcg_env, ENV_OFFSET(masking.cycle));
+}
+
 /* Linux does this all the time, and it seldom lets an interrupt in. */
 static void gen_write_status(DisasContext *ctx, TCGv value)
 {
@@ -101,6 +133,7 @@ static void gen_write_status(DisasContext *ctx, TCGv value)
     TCGv status = tcg_temp_new();
     TCGv news = tcg_temp_new();
 
+    gen_note_masking(ctx);
     tcg_gen_andi_tl(status, value, STATUS_WRITABLE);
     tcg_gen_st_tl(status, tcg_env, ENV_OFFSET(status));
 

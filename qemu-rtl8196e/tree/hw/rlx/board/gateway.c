@@ -1,5 +1,5 @@
 /*
- * The Lidl Silvercrest Zigbee gateway: an RTL8196E, DRAM and flash
+ * A Zigbee gateway: an RTL8196E, DRAM and flash, wired as its parameters say
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -44,6 +44,8 @@ static void board_check_point(void *opaque)
     if (board->soc.cpu.env.sleeping) {
         timeline_sleep(timeline);
         board->soc.cpu.env.sleeping = false;
+        /* A sleep keeps no interrupt waiting. */
+        board->soc.cpu.env.masking.cycle = board->soc.cpu.env.cycles;
     }
     if (timeline->reset_requested) {
         timeline->reset_requested = false;
@@ -165,13 +167,15 @@ static void load_file(Gateway *board, QDict *file)
     rtl_memory_loaded(address, length);
 }
 
-/* What the boot loaders of the 32 MiB and the 64 MiB gateways leave. */
+/* As the board's boot loader leaves them. */
 static void set_up_controllers(Gateway *board)
 {
-    bool is_large = memory_region_size(&board->dram) > 32 * MiB;
+    QDict *parameters = setup_dict(board->setup, "parameters");
     const uint32_t writes[][2] = {
-        { DRAM_CONFIGURATION, is_large ? 0x54880000 : 0x54480000 },
-        { DRAM_TIMING, is_large ? 0x91051d20 : 0x90e36920 },
+        { DRAM_CONFIGURATION,
+          setup_int(parameters, "board.dram_configuration", 0, UINT32_MAX) },
+        { DRAM_TIMING,
+          setup_int(parameters, "board.dram_timing", 0, UINT32_MAX) },
         /* The SPI clock is half the DRAM's. */
         { SPI_CONFIGURATION, 0x1fc00000 },
     };
@@ -260,12 +264,16 @@ static void console_asks_for_stop(void *opaque)
 static void configure_uarts(Gateway *board, QDict *setup)
 {
     Rtl8196eUart *uart = board->soc.uart;
-    bool paced = !is_ideal(setup) &&
-                 setup_bool(setup_dict(setup, "parameters"), "uart.paced");
+    QDict *parameters = setup_dict(setup, "parameters");
+    bool paced = !is_ideal(setup) && setup_bool(parameters, "uart.paced");
 
     board->console = rlx_console_new(console_asks_for_stop, &board->timeline);
     qdev_prop_set_chr(DEVICE(&uart[0]), "chardev", CHARDEV(board->console));
-    qdev_prop_set_chr(DEVICE(&uart[1]), "chardev", qemu_chr_find("uart1"));
+    board->radio = rlx_radio_new(&uart[GATEWAY_RADIO_UART],
+                                 setup_bool(parameters,
+                                            "board.radio_flow_control"));
+    qdev_prop_set_chr(DEVICE(&uart[GATEWAY_RADIO_UART]), "chardev",
+                      CHARDEV(board->radio));
     for (int n = 0; n < RTL8196E_UARTS; n++) {
         qdev_prop_set_bit(DEVICE(&uart[n]), "paced", paced);
     }
@@ -320,6 +328,27 @@ static void create_flash(Gateway *board, uint64_t seed)
                                 qemu_allocate_irq(power_fails, board, 0));
 }
 
+int gateway_pin(Gateway *board, const char *name)
+{
+    return setup_int(setup_dict(board->setup, "parameters"), name,
+                     -1, RTL8196E_GPIO_PINS - 1);
+}
+
+static void pull_up_pins(Gateway *board)
+{
+    static const char *const names[] = {
+        "board.button_gpio", "board.radio_reset_gpio", "board.radio_boot_gpio",
+    };
+
+    for (int i = 0; i < ARRAY_SIZE(names); i++) {
+        int pin = gateway_pin(board, names[i]);
+
+        if (pin >= 0) {
+            qemu_irq_raise(qdev_get_gpio_in(DEVICE(&board->soc.gpio), pin));
+        }
+    }
+}
+
 static void connect_host(Gateway *board, QDict *setup)
 {
     Rtl8196eSoc *soc = &board->soc;
@@ -330,7 +359,7 @@ static void connect_host(Gateway *board, QDict *setup)
     }
     if (qdict_haskey(setup, "host")) {
         host_connect_clients(setup_dict(setup, "host"), &soc->ethernet,
-                             &soc->uart[1]);
+                             board->radio);
     }
 }
 
@@ -357,7 +386,7 @@ void gateway_create(Gateway *board, const char *setup_path,
     create_flash(board, seed);
     qdev_connect_gpio_out_named(DEVICE(&soc->timers), "reset", 0,
                                 qemu_allocate_irq(watchdog_bites, board, 0));
-    qemu_irq_raise(qdev_get_gpio_in(DEVICE(&soc->gpio), GATEWAY_BUTTON_PIN));
+    pull_up_pins(board);
     connect_host(board, setup);
 }
 

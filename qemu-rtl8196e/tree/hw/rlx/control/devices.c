@@ -17,7 +17,7 @@ typedef struct Search {
 
 /* What snapshot.c saves beside the devices. */
 static const char *const reserved_names[] = {
-    "machine", "console", "link", NULL
+    "machine", "console", "radio", "link", NULL
 };
 
 /* Returns NULL, or why the device cannot be saved. */

@@ -39,8 +39,10 @@ static void rtl8196e_init(MachineState *machine)
     rlx_fetch_log_init(board);
     rlx_flash_init(board);
     rlx_inject_init(board);
+    rlx_overruns_init(board);
     rlx_panel_init(board);
     rlx_peek_init(board);
+    rlx_radio_init(board);
     rlx_report_init(board);
     rlx_run_init(board);
     rlx_waveforms_init(board);
@@ -81,7 +83,7 @@ static void rtl8196e_class_init(ObjectClass *oc, void *data)
 {
     MachineClass *mc = MACHINE_CLASS(oc);
 
-    mc->desc = "Realtek RTL8196E (Lidl Silvercrest Zigbee gateway)";
+    mc->desc = "Realtek RTL8196E Zigbee gateway";
     mc->init = rtl8196e_init;
     mc->reset = rtl8196e_first_reset;
     mc->is_default = true;

@@ -65,6 +65,8 @@ static void do_report(Request *r, Error **errp)
     qdict_put_bool(cpu, "in_device_access", env->access_position);
     qdict_put(r->reply, "cpu", cpu);
     qdict_put(r->reply, "interrupts", report_interrupts(&r->board->soc.intc));
+    qdict_put_int(r->reply, "radio_characters",
+                  rlx_radio_characters(r->board->radio));
     g_string_append_printf(r->raw_members, ",\"memory\":%s",
                            rtl_memory_report());
     g_string_append_printf(r->raw_members, ",\"switch\":%s",

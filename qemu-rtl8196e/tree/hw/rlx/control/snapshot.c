@@ -73,6 +73,7 @@ static void write_devices(Gateway *board, FILE *file, QDict *parts)
     qdict_put(devices, "machine", rlx_save_fields(&vmstate_gateway, board));
     g_tree_foreach(saved_devices, save_device, devices);
     qdict_put(devices, "console", rlx_console_save(board->console));
+    qdict_put(devices, "radio", rlx_radio_save(board->radio));
     if (board->timeline.link) {
         qdict_put(devices, "link", link_save(board->timeline.link));
     }
@@ -287,6 +288,9 @@ void rlx_snapshot_resume(Gateway *board)
     restore_model(board, "switch.json", rtl_switch_restore);
     g_tree_foreach(saved_devices, restore_device, devices);
     rlx_console_restore(board->console, setup_dict(devices, "console"));
+    if (qdict_haskey(devices, "radio")) {
+        rlx_radio_restore(board->radio, setup_dict(devices, "radio"));
+    }
     if (!timeline_resume(&board->timeline)) {
         refuse("machine", "its time is not the CPU's");
     }

@@ -68,7 +68,7 @@ static int descriptor(QDict *dict, const char *key)
 }
 
 void host_connect_clients(QDict *host, Rtl8196eSwitch *ethernet,
-                          Rtl8196eUart *uart1)
+                          RlxRadio *radio)
 {
     Pacer *pacer = g_new0(Pacer, 1);
 
@@ -80,7 +80,7 @@ void host_connect_clients(QDict *host, Rtl8196eSwitch *ethernet,
         add_port(pacer, host_tap_new(ethernet, descriptor(host, "tap_fd")));
     }
     if (qdict_haskey(host, "uart1_fd")) {
-        add_port(pacer, host_serial_new(uart1, descriptor(host, "uart1_fd")));
+        add_port(pacer, host_serial_new(radio, descriptor(host, "uart1_fd")));
     }
     timer_init_ns(&pacer->timer, QEMU_CLOCK_VIRTUAL, poll_ports, pacer);
     timer_mod(&pacer->timer, HOST_IDLE_POLL_NS);

@@ -24,6 +24,7 @@ struct RlxConsole {
     /* Begins with bytes already taken, as a match may span pauses. */
     GByteArray *output;
     unsigned taken;
+    uint64_t count;
 };
 
 static bool ends_with(const GByteArray *text, const GByteArray *end)
@@ -40,6 +41,7 @@ static int rlx_console_write(Chardev *chr, const uint8_t *bytes, int length)
         bool stop = console->output->len >= MAX_OUTPUT;
 
         g_byte_array_append(console->output, &bytes[i], 1);
+        console->count++;
         for (unsigned w = 0; w < console->watches->len; w++) {
             stop |= ends_with(console->output, console->watches->pdata[w]);
         }
@@ -83,6 +85,11 @@ bool rlx_console_has_output(const RlxConsole *console)
     return console->output->len > console->taken;
 }
 
+uint64_t rlx_console_count(const RlxConsole *console)
+{
+    return console->count;
+}
+
 GByteArray *rlx_console_take_output(RlxConsole *console)
 {
     GByteArray *output = console->output;
@@ -101,6 +108,7 @@ QDict *rlx_console_save(RlxConsole *console)
 
     put_hex(saved, "input", console->input->data, console->input->len);
     put_hex(saved, "output", console->output->data, console->taken);
+    qdict_put_int(saved, "count", console->count);
     return saved;
 }
 
@@ -113,6 +121,7 @@ void rlx_console_restore(RlxConsole *console, QDict *saved)
     console->output = parse_hex(qdict_get(saved, "output"), "output", 0,
                                 CONSOLE_MAX_WATCH, &error_fatal);
     console->taken = console->output->len;
+    console->count = qdict_get_try_int(saved, "count", 0);
 }
 
 RlxConsole *rlx_console_new(ConsoleStop *stop, void *opaque)

@@ -20,6 +20,8 @@
 #define REG_FCR 2
 #define REG_LCR 3
 #define REG_MCR 4
+#define IER_RECEIVED_DATA 0x01
+#define IIR_NO_INTERRUPT 0x01
 #define LCR_DATA_BITS 0x03
 #define LCR_TWO_STOP_BITS 0x04
 #define LCR_PARITY 0x08
@@ -51,6 +53,21 @@ bool rtl8196e_uart_holds_sender(const Rtl8196eUart *s)
 {
     return s->auto_flow && (!(s->serial.mcr & MCR_RTS) ||
                             s->serial.recv_fifo.num >= AUTO_RTS_BYTES);
+}
+
+unsigned rtl8196e_uart_waiting(const Rtl8196eUart *s)
+{
+    return s->serial.recv_fifo.num;
+}
+
+bool rtl8196e_uart_is_open(const Rtl8196eUart *s)
+{
+    return s->serial.ier & IER_RECEIVED_DATA;
+}
+
+bool rtl8196e_uart_requests_interrupt(const Rtl8196eUart *s)
+{
+    return !(s->serial.iir & IIR_NO_INTERRUPT);
 }
 
 void rtl8196e_uart_stick_timeout(Rtl8196eUart *s)

@@ -1,5 +1,5 @@
 /*
- * The Lidl Silvercrest Zigbee gateway: an RTL8196E, DRAM and flash
+ * A Zigbee gateway: an RTL8196E, DRAM and flash, wired as its parameters say
  *
  * SPDX-License-Identifier: GPL-2.0-or-later
  */
@@ -12,6 +12,7 @@
 #include "hw/rlx/board/timeline.h"
 #include "hw/rlx/host/console.h"
 #include "hw/rlx/host/pcapng.h"
+#include "hw/rlx/host/radio.h"
 #include "hw/rlx/soc/rtl8196e_soc.h"
 #include "migration/vmstate.h"
 
@@ -19,10 +20,7 @@
 #define TYPE_GATEWAY "rtl8196e-gateway"
 OBJECT_DECLARE_SIMPLE_TYPE(Gateway, GATEWAY)
 
-/* GPIO pins, all active low */
-#define GATEWAY_BUTTON_PIN 9
-#define GATEWAY_STATUS_LED_PIN 11
-#define GATEWAY_LAN_LED_PIN 14
+#define GATEWAY_RADIO_UART 1
 
 struct Gateway {
     MachineState parent_obj;
@@ -31,6 +29,7 @@ struct Gateway {
     MemoryRegion dram;
     DeviceState *flash;
     RlxConsole *console;
+    RlxRadio *radio;
     Pcapng *capture;            /* NULL for none */
     Timeline timeline;
 
@@ -53,6 +52,8 @@ extern const VMStateDescription vmstate_gateway;
 /* @pause gets the Gateway. Exits if the set-up is unusable. */
 void gateway_create(Gateway *board, const char *setup_path,
                     TimelinePause *pause);
+/* The GPIO that the parameter @name gives, or -1. All are active low. */
+int gateway_pin(Gateway *board, const char *name);
 /* No instruction may be under way. */
 void gateway_reset(Gateway *board);
 /* It waits for a check point, where no instruction is under way. */

@@ -14,8 +14,10 @@ void rlx_debugger_init(Gateway *board);
 void rlx_fetch_log_init(Gateway *board);
 void rlx_flash_init(Gateway *board);
 void rlx_inject_init(Gateway *board);
+void rlx_overruns_init(Gateway *board);
 void rlx_panel_init(Gateway *board);
 void rlx_peek_init(Gateway *board);
+void rlx_radio_init(Gateway *board);
 void rlx_waveforms_init(Gateway *board);
 
 #endif

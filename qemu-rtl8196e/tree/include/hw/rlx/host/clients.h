@@ -7,11 +7,11 @@
 #ifndef HW_RLX_HOST_CLIENTS_H
 #define HW_RLX_HOST_CLIENTS_H
 
+#include "hw/rlx/host/radio.h"
 #include "hw/rlx/soc/rtl8196e_switch.h"
-#include "hw/rlx/soc/rtl8196e_uart.h"
 
 /* @host is that key of the set-up. */
 void host_connect_clients(QDict *host, Rtl8196eSwitch *ethernet,
-                          Rtl8196eUart *uart1);
+                          RlxRadio *radio);
 
 #endif

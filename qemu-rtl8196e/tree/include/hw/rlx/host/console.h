@@ -24,6 +24,8 @@ void rlx_console_drop_input(RlxConsole *console);
 /* Pauses when the output ends with one of these GByteArrays. Takes them. */
 void rlx_console_watch(RlxConsole *console, GPtrArray *strings);
 bool rlx_console_has_output(const RlxConsole *console);
+/* How many characters the guest has printed in all. */
+uint64_t rlx_console_count(const RlxConsole *console);
 /* The output since the last call. The caller frees it. */
 GByteArray *rlx_console_take_output(RlxConsole *console);
 

@@ -7,8 +7,8 @@
 #ifndef HW_RLX_HOST_PORT_H
 #define HW_RLX_HOST_PORT_H
 
+#include "hw/rlx/host/radio.h"
 #include "hw/rlx/soc/rtl8196e_switch.h"
-#include "hw/rlx/soc/rtl8196e_uart.h"
 
 /*
  * Something on the host that the guest talks to. It is polled in virtual time,
@@ -30,6 +30,6 @@ struct HostPort {
 HostPort *host_forwarder_new(Rtl8196eSwitch *ethernet, QDict *settings);
 HostPort *host_tap_new(Rtl8196eSwitch *ethernet, int fd);
 /* @fd is a pty's master, or a socket that listens. */
-HostPort *host_serial_new(Rtl8196eUart *uart, int fd);
+HostPort *host_serial_new(RlxRadio *radio, int fd);
 
 #endif

@@ -27,5 +27,10 @@ void rtl8196e_uart_stick_timeout(Rtl8196eUart *s);
 int64_t rtl8196e_uart_character_ns(const Rtl8196eUart *s);
 /* Whether automatic flow control is on, and has dropped RTS. */
 bool rtl8196e_uart_holds_sender(const Rtl8196eUart *s);
+/* How many received characters the FIFO holds. */
+unsigned rtl8196e_uart_waiting(const Rtl8196eUart *s);
+/* Whether the guest has asked to be interrupted for them. */
+bool rtl8196e_uart_is_open(const Rtl8196eUart *s);
+bool rtl8196e_uart_requests_interrupt(const Rtl8196eUart *s);
 
 #endif

@@ -10,17 +10,14 @@ from ..images.flash.kernels import find_kernel
 from ..images.flash.layout import KERNEL, ROOTFS
 from ..images.kernel_image import digest_of
 from ..images.symbols import Symbols
-from ..run.session import Instrument, Session
 from ..testbed.testbed import Watcher
+from .session import Instrument, Session
 
 _SAMPLE_BYTES = 16
 
 
 class KernelFollower(Instrument, Watcher):
     """Notes when the loader runs, and which kernel it will find after a reset."""
-
-    def __init__(self, keeps_symbols: bool) -> None:
-        self._keeps_symbols = keeps_symbols
 
     def attach(self, session: Session) -> None:
         self._session = session
@@ -73,6 +70,6 @@ class KernelFollower(Instrument, Watcher):
                     kernel = dataclasses.replace(kernel, digest=digest_of(file.data))
             self._session.kernel = kernel
             self._session.images["flashed_kernel"] = kernel.digest
-            if not self._keeps_symbols:
-                self._use(Symbols.for_kernel(None, kernel.digest))
+            if not self._session.settings.keeps_symbols:
+                self._use(Symbols.for_kernel(kernel))
             self._session.follow_kernel()

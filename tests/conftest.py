@@ -14,6 +14,7 @@ import pytest
 
 from rtl8196e_emu import pytest_plugin
 from rtl8196e_emu.build import ensure_built
+from rtl8196e_emu.images.kernel_image import load_kernel
 
 from .command import Cli
 
@@ -106,6 +107,21 @@ def artifacts():
 def emulator(artifacts, tmp_path_factory):
     """The command, with everything built."""
     return Cli(tmp_path_factory)
+
+
+@pytest.fixture
+def nameless(tmp_path):
+    """Gives a kernel as a raw binary whose kallsyms cannot be found, as if it had none."""
+
+    def nameless(kernel):
+        code, digits = (
+            load_kernel(kernel).segments[0].data,
+            b"\0".join(b"%d" % n for n in range(10)),
+        )
+        (tmp_path / "kernel.bin").write_bytes(code.replace(digits, b"O" + digits[1:]))
+        return tmp_path / "kernel.bin"
+
+    return nameless
 
 
 @pytest.fixture(scope="session")

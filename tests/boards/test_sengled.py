@@ -72,8 +72,12 @@ def test_a_kernel_that_wants_more_memory_is_told_so(emulator, its_kernel):
     assert ended.status in (3, 4)
     assert f"device tree describes the board {SENGLED}" in ended.stderr
     for text in (ended.stderr, ended.result["error"]["message"]):
-        assert "wants more memory than the board's 32 MiB" in text
-        assert f"--board {SENGLED} has 64 MiB" in text
+        assert f"wants 64 MiB of memory, and the board has 32 (see --board {SENGLED}" in text
+
+
+def test_a_stray_address_is_not_taken_for_that(booted):
+    ended = booted("run", "--exec", "devmem 0x3000000; false")
+    assert ended.result["error"]["message"].startswith("status 1 on the board")
 
 
 def test_an_image_for_the_other_jack_gets_no_link(emulator, artifacts):

@@ -10,7 +10,6 @@ from xml.etree import ElementTree
 import pytest
 
 from rtl8196e_emu.build import project_root
-from rtl8196e_emu.testbed.settings import BoardSettings
 from rtl8196e_emu.tools.check.catalogue import SCENARIOS
 
 SAMPLES = Path(__file__).with_name("samples")
@@ -144,11 +143,9 @@ def test_a_scenarios_own_failure_can_be_known_too(emulator, tmp_path):
 
 
 def test_without_symbols_it_says_what_it_cannot_do_and_a_skip_alone_is_no_pass(
-    emulator, artifacts, tmp_path
+    emulator, artifacts, nameless
 ):
-    stripped = tmp_path / "kernel.bin"
-    stripped.write_bytes(BoardSettings.load(artifacts.kernel).kernel.segments[0].data)
-    ended = emulator("check", "--kernel", stripped, *choosing("no-memory"))
+    ended = emulator("check", "--kernel", nameless(artifacts.kernel), *choosing("no-memory"))
     assert (ended.status, statuses(ended)) == (1, {"no-memory": "skipped"})
     assert "give --symbols" in ended.result["scenarios"][0]["message"]
     assert "not checked, for lack of symbols (see --symbols): lifetime and bounds" in ended.stderr

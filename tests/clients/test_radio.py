@@ -7,6 +7,8 @@ import re
 import pytest
 
 from rtl8196e_emu import InputError, RunError, boot
+from rtl8196e_emu.checks.coherency.known import Entry
+from rtl8196e_emu.checks.overruns import Overrun
 
 DATA = bytes(range(256)) + random.Random(0).randbytes(8000)
 CHARACTER_SECONDS = 10 * 16 * 109 / 200e6
@@ -91,6 +93,16 @@ def test_an_overrun_fails_the_run():
     assert "serial8250_console_write" in str(failure.value)
 
 
+def test_accepting_a_short_overrun_accepts_no_long_one():
+    def overrun(place, milliseconds):
+        reason = f"a handler (in {place}) had interrupts off for {milliseconds} ms"
+        return Overrun(cause="", reason=reason, lost_bytes=1, times=1, guest_seconds=0)
+
+    entry = Entry("uart-overrun", message=overrun("f", "0.24").pattern)
+    assert entry.covers_complaint("uart-overrun", overrun("g", "0.31").message)
+    assert not entry.covers_complaint("uart-overrun", overrun("f", "50.24").message)
+
+
 def test_a_masked_interrupt_is_told_from_interrupts_off():
     board = boot()
     listen(board, "-crtscts")
@@ -119,8 +131,9 @@ def test_an_interrupt_for_each_character_is_no_storm(board):
 
 
 def test_what_cannot_be_sent_is_refused(board):
-    with pytest.raises(TypeError):
-        board.uart1.send(5)
+    for data in (5, "text"):
+        with pytest.raises(InputError, match="carries bytes"):
+            board.uart1.send(data)
     with pytest.raises(InputError, match="at most 8 MiB"):
         board.uart1.send(bytes((8 << 20) + 1))
     with boot(uart1="pty") as paced, pytest.raises(InputError, match="gives the line to a client"):

@@ -116,16 +116,14 @@ def test_known_findings_survive_a_relink(emulator, shown, tmp_path):
 
 
 @pytest.mark.full
-def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, tmp_path):
+def test_without_symbols_a_report_has_addresses_and_warn_passes(emulator, nameless):
     kernel = ensure_built(KernelVariant(driver_patches=(QUICK.patch,))).kernel
-    stripped = tmp_path / "vmlinux"
-    stripped.write_bytes(BoardSettings.load(kernel).kernel.segments[0].data)
     command = [word for word in LENIENT if word not in ("--bug", QUICK.name)]
-    options = ("--kernel", stripped, "--coherency", "warn")
-    nameless = emulator(*command, *options).passed()
-    handover = nameless.result["findings"][0]["sites"][-1]
+    options = ("--kernel", nameless(kernel), "--coherency", "warn")
+    bare = emulator(*command, *options).passed()
+    handover = bare.result["findings"][0]["sites"][-1]
     assert handover["symbol"] is None
-    assert f"  {handover['stack'][1]['pc']}\n" in nameless.stderr
+    assert f"  {handover['stack'][1]['pc']}\n" in bare.stderr
     named = emulator(*command, *options, "--symbols", kernel).passed()
     same = named.result["findings"][0]["sites"][-1]
     assert (same["pc"], same["symbol"]) == (handover["pc"], QUICK.function)

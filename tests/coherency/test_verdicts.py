@@ -37,6 +37,8 @@ def bench(tmp_path, capsys, monkeypatch):
         "rtl8196e_emu.run.plan.ensure_built", lambda **_: SimpleNamespace(**products)
     )
     monkeypatch.setattr(examination, "read_notices", lambda *_: Notices([], 0, [], 0))
+    monkeypatch.setattr(examination, "read_overruns", lambda *_: [])
+    monkeypatch.setattr(examination, "missing_memory", lambda *_: None)
     monkeypatch.setattr(runner, "let_settle", lambda _: None)
 
     def bench(*options, findings=None, errors=None):

@@ -47,7 +47,7 @@ def take_switch_by_index(driver, index):
 def stand_in(tmp_path):
     driver = our_driver_in(tmp_path)
     (tmp_path / HEADER).parent.mkdir(parents=True)
-    (tmp_path / HEADER).write_text("#include <linux/rtl8196e_windows.h>\n")
+    (tmp_path / HEADER).write_text('#include "rtl8196e_windows.h"\n')
     (tmp_path / "include/linux/rtl8196e_windows.h").write_text("#define RTL8196E_ETH_WINDOWS 3\n")
     main = driver / "rtl8196e_main.c"
     edit(
@@ -98,7 +98,7 @@ def test_a_driver_that_needs_no_header_keeps_its_two_windows(emulator, tmp_path)
     ("error", "words"),
     [
         ("EINVAL", ["failed to probe: window 1 is not at 0x1b000000;", "failed with error -22"]),
-        ("ENODEV", ["its probe returned -ENODEV", "window 1 is not at 0x1b000000"]),
+        ("ENODEV", ["probe returned -ENODEV", "window 1 is not at 0x1b000000"]),
     ],
 )
 def test_a_failed_probe_ends_the_run_with_the_kernels_reason(emulator, tmp_path, error, words):

@@ -38,3 +38,10 @@ def test_the_client_is_awaited_and_left_alive_and_the_peer_offers_the_boards_add
     own_mac = firmware_like.check("cat /sys/class/net/eth0/address")
     assert offered_to(firmware_like, own_mac) == "192.168.1.88"
     assert offered_to(firmware_like, "02:00:00:00:00:01") == "192.168.1.89"
+
+
+def test_a_boot_that_was_cut_off_after_the_peers_is_resumed(emulator, own_root, tmp_path):
+    login, saved = ("--login", "admin:se:cret"), tmp_path / "s"
+    cut = ("--fault", "power-cut,at=1.5s,then=off")
+    emulator("run", "--rootfs", own_root, *login, *cut, "--save-snapshot", saved)
+    emulator("run", "--resume", saved, *login, "--exec", "ping -c 1 peer").passed()

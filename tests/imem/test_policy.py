@@ -9,7 +9,7 @@ import pytest
 
 from rtl8196e_emu import BuildError, InputError
 from rtl8196e_emu.build import KernelVariant, ensure_built
-from rtl8196e_emu.build.link_map import LinkMap, Place
+from rtl8196e_emu.build.link_map import LinkMap, SectionPlace
 from rtl8196e_emu.build.variant_files import read_imem_choice
 from rtl8196e_emu.images.flash.kernels import flash_form
 from rtl8196e_emu.images.kernel_image import load_kernel
@@ -68,7 +68,9 @@ def test_the_file_has_the_communitys_format(chosen):
     text = chosen.policy.read_text()
     assert re.fullmatch(r"(#.*\n)+([\w/.-]+\.o\t\.text[\w.]*\n)+", text)
     _, places = read_imem_choice(chosen.policy)
-    assert places == [Place(each["object"], each["section"]) for each in chosen.imem["functions"]]
+    assert places == [
+        SectionPlace(each["object"], each["section"]) for each in chosen.imem["functions"]
+    ]
 
 
 def test_the_link_keeps_every_other_address_and_the_budget(chosen):

@@ -215,7 +215,7 @@ class Checkout:
         self.write("models/CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(m NONE)")
         for name, folder, products in (
             ("qemu", "qemu-rtl8196e", "qemu-system-rlx"),
-            ("kernel", "guest/kernel", "vmlinux System.map"),
+            ("kernel", "guest/kernel", "vmlinux System.map vmlinux.map"),
             ("userland", "guest/userland", "rootfs.squashfs rootfs peer stress programs"),
         ):
             script = MOCK_COMPONENT.format(name=name, products=products, control=control)

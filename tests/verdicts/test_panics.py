@@ -3,7 +3,7 @@
 
 import pytest
 
-from rtl8196e_emu import RebootedError
+from rtl8196e_emu import GuestCrashError, RebootedError, boot
 from rtl8196e_emu.checks.kernel_log.reports import Collector
 from rtl8196e_emu.checks.kernel_log.ring import Message
 from rtl8196e_emu.emulator.machine import Pause
@@ -49,6 +49,20 @@ def test_a_panic_that_no_reset_follows_is_a_crash(emulator):
     ended = emulator("run", "--allow-panic", "--set", "cpu.mhz=20", *commands)
     assert ended.status == 4
     assert "triggered crash; no reset followed in 30 s" in ended.result["error"]["message"]
+    assert not ended.result["kernel_reports"][0]["known"]
+
+
+def test_a_script_that_ends_in_the_middle_of_such_a_panic_fails():
+    board = boot(allow_panic=True, set={"cpu.mhz": 20})
+    board.check(f"echo 0 >/proc/sys/kernel/panic; (sleep 0.5; {PANIC}) &")
+    board.console.expect("Kernel panic")
+    with pytest.raises(GuestCrashError, match="no reset followed"):
+        board.close()
+
+
+def test_the_bundled_kernel_resets_on_the_other_board_too(emulator):
+    ended = emulator("run", "--board", "sengled-e39-g8c", "--allow-panic", *steps(PANIC)).passed()
+    assert (ended.result["totals"]["resets"], ended.result["kernel_options"]) == (1, [])
 
 
 def test_only_what_has_led_to_a_panic_is_excused():
@@ -57,9 +71,14 @@ def test_only_what_has_led_to_a_panic_is_excused():
         (1, "WARNING: CPU: 0 PID: 1 at a.c:1 f+0x0/0x4"),
         (2, "watchdog: BUG: soft lockup - CPU#0 stuck for 21s!"),
         (2.1, "Kernel panic - not syncing: softlockup: hung tasks"),
+        (3, "WARNING: CPU: 0 PID: 1 at b.c:1 g+0x0/0x4"),
+        (3.1, "sysrq: Trigger a crash"),
+        (3.1, "Kernel panic - not syncing: sysrq triggered crash"),
     ):
         collector.add(Message(int(seconds * SECOND), text))
-    assert [each.panics for each in collector.reports] == [0, 1, 1]
+    assert not any(each.panics for each in collector.reports)
+    collector.note_reset()
+    assert [each.panics for each in collector.reports] == [0, 1, 1, 0, 1]
 
 
 @pytest.mark.parametrize("sleeps", [False, True])

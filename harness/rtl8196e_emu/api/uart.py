@@ -21,7 +21,9 @@ class Uart:
 
     def send(self, data: bytes) -> None:
         """Queue bytes for the board. They go back to back, at the rate that the guest has set."""
-        queued = bytes(iter(data))  # bytes() alone would take a number for a length
+        if isinstance(data, str | int):
+            raise InputError(f"UART1 carries bytes, not {type(data).__name__}")
+        queued = bytes(data)
         with self._run.within(None):
             if self.unsent + len(queued) > _MOST_BYTES:
                 raise InputError(f"at most {_MOST_BYTES // MIB} MiB can wait for UART1's line")

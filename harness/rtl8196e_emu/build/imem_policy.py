@@ -7,38 +7,38 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from ..base.errors import BuildError
 from ..base.text_files import quote
-from .link_map import InputSection, LinkMap, Place
+from .link_map import InputSection, LinkMap, SectionPlace
 
 IMEM_BYTES = 16 * 1024
 
 _ENTRY = re.compile(r"(?:\./)?([\w.+-][\w.+/-]*\.o)\s+(\.[\w.$-]+)", re.ASCII)
+_OBJECT = re.compile(r"\.o\b")
 _OTHER_FUNCTIONS = ".text .text.[0-9a-zA-Z_]*"
 
 
 def is_policy(lines: Iterable[str]) -> bool:
-    """As opposed to a list, which has one name a line."""
-    entries = (entry for line in lines if (entry := line.partition("#")[0].split()))
-    return any(first.endswith(".o") and rest for first, *rest in itertools.islice(entries, 1))
+    """As opposed to a list, which names no object file."""
+    return any(_OBJECT.search(line.partition("#")[0]) for line in lines)
 
 
-def parse_policy(lines: Iterable[str], name: str) -> list[Place]:
-    numbers: dict[Place, int] = {}
+def parse_policy(lines: Iterable[str], name: str) -> list[SectionPlace]:
+    numbers: dict[SectionPlace, int] = {}
     for number, line in enumerate(lines, 1):
         if not (entry := line.partition("#")[0].strip()):
             continue
         if not (match := _ENTRY.fullmatch(entry)):
             raise BuildError(f"{name}:{number}: expected OBJECT, a tab and SECTION: {quote(line)}")
-        place = Place(*match.groups())
+        place = SectionPlace(*match.groups())
         if numbers.setdefault(place, number) != number:
             raise BuildError(f"{name}:{number}: {place} stands in line {numbers[place]} already")
     return list(numbers)
 
 
-def format_policy(places: Iterable[Place]) -> str:
+def format_policy(places: Iterable[SectionPlace]) -> str:
     return "".join(f"{place.object}\t{place.section}\n" for place in places)
 
 
-def linker_script(policy: Sequence[Place], empty: LinkMap, name: str) -> str:
+def linker_script(policy: Sequence[SectionPlace], empty: LinkMap, name: str) -> str:
     """For the bundled kernel's I-MEM window. `empty` is the map of its link without a policy."""
     functions = [each for each in empty.sections if each.place.is_plain_text]
     movable, moved = {each.place for each in functions}, set(policy)
@@ -64,7 +64,7 @@ def linker_script(policy: Sequence[Place], empty: LinkMap, name: str) -> str:
     )
 
 
-def _with_holes(functions: Sequence[InputSection], moved: set[Place]) -> Iterator[str]:
+def _with_holes(functions: Sequence[InputSection], moved: set[SectionPlace]) -> Iterator[str]:
     for file, found in itertools.groupby(functions, lambda each: each.place.object):
         sections = list(found)
         if moved.isdisjoint(each.place for each in sections):

@@ -27,7 +27,7 @@ _ARCHIVE_MEMBER = re.compile(r".*\.a\((.*)\)")
 _SET_APART = re.compile(r"\.text\.((unlikely|hot|split|unknown|[at]san)(\..*)?|fixup|\..*)")
 
 
-class Place(NamedTuple):
+class SectionPlace(NamedTuple):
     """How a policy names an input section."""
 
     object: str
@@ -46,7 +46,7 @@ class Place(NamedTuple):
 class InputSection(NamedTuple):
     """`padding` is what its own alignment has put before it."""
 
-    place: Place
+    place: SectionPlace
     start: int
     size: int
     padding: int
@@ -83,7 +83,7 @@ class LinkMap:
             name, start, size, file, _, fill, address, symbol, value = line.groups()
             if name and (length := int(size, 16)):
                 member = _ARCHIVE_MEMBER.fullmatch(file)
-                place = Place((member[1] if member else file).removeprefix("./"), name)
+                place = SectionPlace((member[1] if member else file).removeprefix("./"), name)
                 sections.append(InputSection(place, _address(start), length, padding))
             elif symbol:
                 (labels if value else symbols)[symbol] = _address(address)

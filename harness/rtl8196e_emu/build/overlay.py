@@ -3,7 +3,7 @@
 
 import os
 import re
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from ..base.errors import BuildError
 from .source_tree import SourceTree
@@ -23,13 +23,16 @@ def include_folder(driver: Path) -> Path | None:
 def headers_for(sources: SourceTree, driver: Path) -> SourceTree:
     """Those of the overlay that the sources include, also by way of one another."""
     folder, headers = include_folder(driver), dict[str, bytes]()
-    pending = sources.contents("*.[chS]")
+    pending = [(PurePosixPath(), text) for text in sources.contents("*.[chS]")]
     while folder and pending:
-        for name in map(bytes.decode, _INCLUDE.findall(pending.pop())):
+        parent, text = pending.pop()
+        named = [PurePosixPath(name.decode()) for name in _INCLUDE.findall(text)]
+        # A name in quotes is first looked for beside the file that has it.
+        for name in (*named, *(parent / each for each in named)):
             try:
-                if name not in headers and (folder / name).is_file():
-                    headers[name] = (folder / name).read_bytes()
-                    pending.append(headers[name])
+                if str(name) not in headers and (folder / name).is_file():
+                    headers[str(name)] = (folder / name).read_bytes()
+                    pending.append((name.parent, headers[str(name)]))
             except OSError as error:
                 raise BuildError(f"cannot read {error.filename}: {error.strerror}") from error
     return SourceTree({}).with_files(headers)

@@ -11,7 +11,7 @@ from ..base.errors import BuildError, InputError
 from ..base.inputs import read_input
 from ..base.text_files import decode_text, quote
 from .imem_policy import is_policy, parse_policy
-from .link_map import Place
+from .link_map import SectionPlace
 from .source_tree import SourceTree
 from .toolchain import tool
 
@@ -99,7 +99,7 @@ def read_fragment(path: Path) -> bytes:
     return ("\n".join(lines).rstrip() + "\n").encode()
 
 
-def read_imem_choice(path: Path) -> tuple[list[str], list[Place]]:
+def read_imem_choice(path: Path) -> tuple[list[str], list[SectionPlace]]:
     """The functions of a list, or else the sections of a policy."""
     lines = _lines(path)
     if is_policy(lines):

@@ -21,7 +21,8 @@ _REASONS = {
 }
 # These turn interrupts off for their caller.
 _HELPER = re.compile(r"(arch_local_irq|_*raw_(spin|read|write)_lock)_\w+")
-_CHANCE = re.compile(r"\b\d+(\.\d+)?\b|(?<=\(in )[^)]+")
+_CHANCE = re.compile(r"(?<= for 0\.)\d+|(?<= for )[1-9][\d.]*|(?<= printed )\d+ characters?")
+_HANDLERS_PLACE = re.compile(r"(?<=\(in )[^)]+(?=\) had interrupts off for 0\.)")
 _CALL_BYTES = 8
 _STACK_FUNCTIONS = 10
 
@@ -52,8 +53,8 @@ class Overrun:
 
     @property
     def pattern(self) -> str:
-        """The reason with a * for all that another run would change."""
-        return _CHANCE.sub("*", self.reason)
+        """With a * for what another run would change. Under 1 ms, it covers nothing longer."""
+        return _CHANCE.sub("*", _HANDLERS_PLACE.sub("*", self.reason))
 
     def __str__(self) -> str:
         if self.known or not self.is_harmful:
@@ -96,7 +97,7 @@ def _overrun(raw: LostCharacters, machine: Machine, symbols: Symbols) -> Overrun
         culprit = f"an interrupt or exception handler (in {_culprit(stack)})"
     reason = f"{culprit} had interrupts off for {milliseconds:.2f} ms"
     if raw.printed:
-        reason += f", while it printed {raw.printed} characters on the console"
+        reason += f", while it printed {counted(raw.printed, 'character')} on the console"
     return replace(
         overrun,
         reason=reason,

@@ -1,7 +1,6 @@
 # SPDX-License-Identifier: MIT
 """What the checks have found in a run, as text."""
 
-from ..checks.board_fit import is_memory, missing_memory
 from ..checks.coherency.report import format_findings
 from .result import Result
 
@@ -10,9 +9,8 @@ _FULL_REPORTS = 3
 
 def diagnosis(result: Result) -> str:
     """Stalls are left out, as they are shown when they happen."""
-    lines = [f"note: {each}" for each in result.unknown_registers if not is_memory(each)]
-    if lack := missing_memory(result.unknown_registers, result.parameters):
-        lines.append(f"note: {lack}")
+    # Missing memory passes for a great many of them.
+    lines = [f"note: {each}" for each in result.unknown_registers if not result.missing_memory]
     lines += [f"note: {barrier.message}" for barrier in result.barriers]
     for number, violation in enumerate(result.load_delay_violations):
         lines.append(str(violation) if number < _FULL_REPORTS else f"Also: {violation.headline}")

@@ -9,10 +9,10 @@ from ..base.errors import RebootedError
 from ..base.text import counted
 from ..base.units import MILLISECOND, SECOND
 from ..checks.barriers import barriers_of
-from ..checks.board_fit import is_memory
 from ..checks.coherency.causes import with_causes
 from ..checks.coherency.known import KERNEL_REPORT, UART_OVERRUN
 from ..checks.coherency.policy import Policy
+from ..checks.kernel_log.memory import missing_memory
 from ..checks.kernel_log.reports import KernelReport
 from ..checks.notices import read_notices
 from ..checks.overruns import read_overruns
@@ -38,12 +38,12 @@ def let_settle(session: Session) -> None:
     session.bring_up.loader.wait_until_idle()
     if session.bring_up.in_loader:
         return
-    while testbed.board.health.awaits_reset:
-        testbed.advance(testbed.now + _STEP)
     began_ns = testbed.now
     while testbed.now < began_ns + _PATIENCE and (
         session.log_monitor.is_printing or session.stall_monitor.awaits_tx(began_ns)
     ):
+        testbed.advance(testbed.now + _STEP)
+    while testbed.board.health.awaits_reset:
         testbed.advance(testbed.now + _STEP)
     with contextlib.suppress(RebootedError):
         _try_link(session)
@@ -70,6 +70,7 @@ def examine(session: Session, policy: Policy, result: Result) -> list[str]:
         replace(each.with_names(session.symbols), known=_is_known(each, session, policy))
         for each in session.log_monitor.reports()
     ]
+    result.missing_memory = missing_memory(session.log_monitor.messages(), session.settings)
     result.stalls = _stalls(session, policy, result.kernel_reports)
     result.barriers = barriers_of(
         session.testbed.board.machine.report().switch, int(session.parameters["switch.jack_port"])
@@ -81,15 +82,13 @@ def examine(session: Session, policy: Policy, result: Result) -> list[str]:
     notices = read_notices(session.testbed.board.machine, session.symbols)
     result.unknown_registers = notices.unknown_registers
     result.load_delay_violations = notices.load_delays
-    # An address in missing memory has many neighbours.
-    lacks_memory = any(map(is_memory, notices.unknown_registers))
     warnings = [
         f"{counted(dropped, 'use')} of {what} went unlisted"
         for dropped, what in (
-            (0 if lacks_memory else notices.unknown_registers_dropped, "further unknown registers"),
+            (notices.unknown_registers_dropped, "further unknown registers"),
             (notices.load_delays_dropped, "further load delay slots"),
         )
-        if dropped
+        if dropped and not result.missing_memory
     ]
     if policy.mode != "off":
         found = session.findings()

@@ -53,6 +53,8 @@ class Plan:
     # For the result: the options that have built the kernel, and the command line.
     kernel_options: tuple[str, ...] = ()
     command: tuple[str, ...] = ()
+    # Whether `prepared` has made the settings' kernel from a variant.
+    has_built_kernel: bool = False
     # The products to run on. Without them, `prepared` builds what is missing.
     artifacts: Artifacts | None = None
 
@@ -92,6 +94,7 @@ def prepared(plan: Plan, reporter: Reporter = SILENT) -> Plan:
 
     if plan.variant:
         plan = plan.with_settings(kernel=load_kernel(ensure_built(plan.variant, reporter).kernel))
+        plan = replace(plan, has_built_kernel=True)
     settings = plan.resume.settings(plan.settings, artifacts) if plan.resume else plan.settings
     if (given_symbols := plan.settings.symbols) or plan.watches:
         kernel = settings.kernel or bundled(artifacts).kernel

@@ -128,6 +128,8 @@ class Result:
     mishaps: list[Problem] = field(default_factory=list)
     # Why the board has no network, if so.
     network_error: str | None = None
+    # What to say of a kernel that wants more memory than the board has.
+    missing_memory: str | None = None
     # Whether some of the work was never done.
     ended_early: bool = False
     # Whether a fault may go without striking, as when a snapshot takes it over.
@@ -140,6 +142,7 @@ class Result:
         for name in (
             "mishaps",
             "network_error",
+            "missing_memory",
             "ended_early",
             "excuses_idle_faults",
             "complaints",

@@ -72,7 +72,7 @@ class Run:
     def _start_session(self) -> Session:
         plan = self.plan
         assert plan.artifacts
-        is_built_here = plan.kernel_options or plan.settings.boots_bundled_kernel
+        is_built_here = plan.has_built_kernel or plan.settings.boots_bundled_kernel
         followers = [KernelFollower()] if plan.settings.startup.has_loader else []
         return Session(
             plan.artifacts,

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 from ..base.errors import Status
 from ..base.text import counted
-from ..checks.board_fit import missing_memory
 from ..checks.coherency.kinds import KINDS
 from ..checks.coherency.known import KERNEL_REPORT, NO_NETWORK, UART_OVERRUN
 from ..checks.coherency.merging import merged
@@ -37,6 +36,7 @@ def decide(result: Result, policy: Policy, known_mishaps: Sequence[Problem] = ()
     # Stopped traffic fails a run as any other stall does, and is told as that stall's cause.
     stops = [each for each in findings if each.status is Status.FAILED]
     found = [
+        *(Problem(Status.FAILED, lack) for lack in [result.missing_memory] if lack),
         *(each for each in findings if each not in stops),
         *_kernel_reports(result),
         *_load_delays(result, policy),
@@ -58,7 +58,7 @@ def decide(result: Result, policy: Policy, known_mishaps: Sequence[Problem] = ()
     message = f"{first.message}; also: {other.message}" if other else first.message
     # Whatever fails for want of a network says nothing of the register that stopped it.
     message = "; ".join([message, *(barrier.message for barrier in result.barriers)])
-    if lack := missing_memory(result.unknown_registers, result.parameters):
+    if (lack := result.missing_memory) and lack not in message:
         message = f"{lack}; then {message}"
     failure = Failure(message, mishap.console if mishap else [])
     return Verdict(problems, first.status, failure)

@@ -126,6 +126,10 @@ class Shell:
         return "/dev" if self.is_bundled else "$emu_dir"
 
     def wait_for_boot(self) -> None:
+        if self.guest.health.booted:
+            # A snapshot was taken while the other guest was still booting.
+            self.wait("finish the command that was under way")
+            return
         self._testbed.wait_for(self.guest, READY_LINE, "boot")
         self.guest.console.skip_past(READY_LINE)
         self._testbed.wait_for(self.guest, LOGIN_PROMPT, "start its shell")

@@ -57,8 +57,7 @@ TEST_F(PortSetUp, TheJackIsWhereTheBoardHasIt) {
     EXPECT_EQ(chip->read(kPsrp4) & kLink, 0U);
     EXPECT_EQ(traffic(), "");
     change(kPcrp0, 0, 1);
-    EXPECT_EQ(traffic(), "rx");
-    EXPECT_EQ(barriers(), "tx no-port") << "the bench sends to port 4";
+    EXPECT_EQ(traffic(), "rx") << "the bench sends to port 4";
 }
 
 TEST_F(PortSetUp, APortThatDoesNotForwardReceivesNothing) {

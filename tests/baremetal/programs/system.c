@@ -4,6 +4,7 @@
 
 #define DRAM_BYTES (32 << 20)
 #define BUTTON BIT(9)
+#define RADIO_RESET BIT(12)
 #define LED BIT(11)
 
 CASE(the_chip_identifies_itself) {
@@ -58,16 +59,16 @@ CASE(gpio_starts_as_inputs_with_the_button_up) {
     CHECK_EQ(GPIO_IMR(0) | GPIO_IMR(1), 0);
     GPIO_CNR = ~BUTTON;
     CHECK_EQ(GPIO_CNR, ~BUTTON);
-    CHECK_EQ(GPIO_DAT, BUTTON);
+    CHECK_EQ(GPIO_DAT, BUTTON | RADIO_RESET);
 }
 
 CASE(gpio_outputs_read_their_latch_and_inputs_their_pin) {
     GPIO_CNR = 0;
     GPIO_DIR = LED;
     GPIO_DAT = ~BUTTON;
-    CHECK_EQ(GPIO_DAT, BUTTON | LED);
+    CHECK_EQ(GPIO_DAT, BUTTON | RADIO_RESET | LED);
     GPIO_DAT = 0;
-    CHECK_EQ(GPIO_DAT, BUTTON);
+    CHECK_EQ(GPIO_DAT, BUTTON | RADIO_RESET);
     CHECK_EQ(GPIO_DIR, LED);
 }
 

@@ -83,11 +83,14 @@ class LogMonitor(Watcher):
             self.state, self.on_tx_timeout = state, on_tx_timeout
 
     def messages(self) -> list[Message]:
-        """Those of this boot that are still there."""
-        if self.state.ring is None:
+        """Those of this boot that are still there. Asking changes nothing."""
+        ring = self.state.ring
+        if ring is None and not self.state.is_settled and not self._board.health.in_loader:
+            ring = self._reader.find(_KERNEL_BYTES)
+        if ring is None:
             lines = self._board.console.last_lines()
             return [Message(self._testbed.now, _CONSOLE_TIME.sub("", line)) for line in lines]
-        return self._reader.read(self.state.ring, 0, to_the_end=True).messages
+        return self._reader.read(ring, 0, to_the_end=True).messages
 
     def confirms_oops(self) -> bool:
         """Whether what the console shows may be an oops, and is no mere quotation."""
@@ -97,6 +100,7 @@ class LogMonitor(Watcher):
         state, resets = self.state, self._board.machine.pause.resets
         if state.resets not in (None, resets):
             self._read(to_the_end=True, before_reset=True)
+            state.collector.note_reset()
             if state.ring is not None:
                 state.old_ring = state.ring, self._reader.header(state.ring)
             state.is_settled, state.ring, state.next, state.search_ns = False, None, 0, 0

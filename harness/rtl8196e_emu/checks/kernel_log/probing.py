@@ -29,6 +29,8 @@ def why_no_interface(messages: Sequence[Message]) -> str:
     if failures:
         return f"its driver failed to probe: {said}"
     return (
-        "there is no such interface; either no driver matched the device, or its probe returned "
-        "-ENODEV or -ENXIO, which Linux does not log" + f"; the log says: {said}" * bool(said)
+        "there is no such interface: it has another name, no driver matched the device, or its "
+        "probe returned -ENODEV, -ENXIO or -EPROBE_DEFER, which Linux does not log"
+        + f"; the log says: {said}"
+        * bool(said)
     )

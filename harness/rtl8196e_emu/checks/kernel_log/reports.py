@@ -51,7 +51,7 @@ class KernelReport:
     message: str
     text: str = ""
     count: int = 1
-    # How many of them were a panic, or led straight to one.
+    # How many of them were a panic that a reset followed, or led straight to one.
     panics: int = 0
     known: bool = False
 
@@ -98,15 +98,18 @@ class Collector:
     has_stack: bool = False
     # The user has asked for these stacks.
     is_in_sysrq: bool = False
-    # The report of the latest event, until the log has paused.
+    # The report of the latest event, for as long as a panic may follow from it.
     latest: int | None = None
+    # The reports that belong to a panic of this boot.
+    fatal: list[int] = field(default_factory=list)
 
     def add(self, message: Message) -> None:
         last, self.last = self.last, message
         if last and not 0 <= message.ns - last.ns <= LONGEST_GAP:
             last, self.headline, self.is_in_sysrq, self.latest = None, None, False, None
         text = message.text.strip("\n")
-        self.is_in_sysrq |= text.startswith("sysrq: ")
+        if text.startswith("sysrq: "):
+            self.is_in_sysrq, self.latest = True, None
         if _HEADLINE.match(text) and not self._continues(text):
             self._begin(text)
         elif _STACK_DUMP.match(text):
@@ -120,6 +123,11 @@ class Collector:
             self._append(message)
             if _LAST_LINE.match(text):
                 self.headline = None
+
+    def note_reset(self) -> None:
+        for number, report in enumerate(self.reports):
+            report.panics += number in self.fatal
+        self.fatal = []
 
     def note_loss(self) -> None:
         self._begin("messages were overwritten before they could be read, and may hold a report")
@@ -145,9 +153,7 @@ class Collector:
         earlier, self.latest = self.latest, [*causes, cause].index(cause)
         self.reports[self.latest].count += 1
         if headline.startswith(_PANIC):
-            for number in {earlier, self.latest}:
-                if number is not None:
-                    self.reports[number].panics += 1
+            self.fatal += [each for each in (earlier, self.latest) if each is not None]
 
     def _append(self, message: Message) -> None:
         self.lines += 1

@@ -4,7 +4,7 @@
 from collections.abc import Iterator
 
 from ...build.imem_policy import format_policy
-from ...build.link_map import Place
+from ...build.link_map import SectionPlace
 from ...measure.records.imem import ImemResult
 from .assembly import FILE_OF_SYMBOL
 
@@ -21,7 +21,7 @@ def function_list(result: ImemResult) -> str:
 
 def policy(result: ImemResult) -> str:
     """In the format of the community's build, which takes comments only at the top."""
-    places = (Place(each.object or "", each.section or "") for each in result.functions)
+    places = (SectionPlace(each.object or "", each.section or "") for each in result.functions)
     return "\n".join(["# I-MEM policy", *_comments(result), format_policy(places)])
 
 

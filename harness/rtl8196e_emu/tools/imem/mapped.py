@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from ...base.errors import InputError
-from ...build.link_map import InputSection, LinkMap, Place
+from ...build.link_map import InputSection, LinkMap, SectionPlace
 from ...images.symbols import Symbol
 from .assembly import ASSEMBLY_ALIGNMENT, FILE_OF_SYMBOL
 from .sections import LABEL, WORD_BYTES, Section, SectionGroup, Text
@@ -90,7 +90,7 @@ def _check_same_link(link_map: LinkMap, symbols: Iterable[Symbol]) -> None:
 
 def _groups(sections: Iterable[Section]) -> list[SectionGroup]:
     """Seldom, an object has two sections of one name."""
-    by_place = defaultdict[Place, list[Section]](list)
+    by_place = defaultdict[SectionPlace, list[Section]](list)
     for section in sections:
         if section.place and not section.fixed_by:
             by_place[section.place].append(section)

@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ...build.link_map import Place
+from ...build.link_map import SectionPlace
 from ...images.symbols import Symbol
 from ...measure.profile.code_map import is_jump
 from .assembly import ASSEMBLY_ALIGNMENT, FILE_OF_SYMBOL, AssemblyFile
@@ -37,7 +37,7 @@ class Section:
     file: AssemblyFile | None = None
     fixed_by: str | None = None
     # Known only from a link map.
-    place: Place | None = None
+    place: SectionPlace | None = None
 
     @property
     def end(self) -> int:

@@ -238,6 +238,24 @@ def test_without_flow_control_a_console_message_loses_bytes(release, shortcuts):
 
 
 @pytest.mark.full
+def test_a_word_outlives_an_oops_and_the_boot_loader(emulator, release, shortcuts):
+    """v3.1.1 has no SysRq, so the start of rtl8196e_stop() becomes a bad instruction.
+
+    It reserves no page for a record either, but a boot does not reach this one.
+    """
+    fatal = (
+        "cd /proc/sys/kernel; echo 1 >panic; echo 1 >panic_on_oops; devmem 0x1dcf24 32 0xec000000"
+    )
+    ended = emulator(
+        *("run", *words(release), *shortcuts, "--allow-panic", "--coherency", "warn"),
+        *("--exec", "devmem 0x1c00000 32 0x5eed1e55", "--exec", f"{fatal}; ip link set eth0 down"),
+        *("--exec", "devmem 0x1c00000"),
+    ).passed()
+    assert ended.result["commands"][-1]["output"] == "0x5EED1E55\n"
+    assert [each["panics"] for each in ended.result["kernel_reports"]] == [1, 1]
+
+
+@pytest.mark.full
 def test_every_prebuilt_kernel_in_the_history_answers_pings(emulator, firmware, tmp_path):
     kernels = blobs_that_start_with((b"cs6c", b"cr6c"), (".img", ".bin"))
     assert len(kernels) >= 10

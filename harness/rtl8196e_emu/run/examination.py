@@ -24,6 +24,8 @@ from .session import Session
 _STEP = 10 * MILLISECOND
 # Longer than the stall monitor gives a stuck transmitter.
 _PATIENCE = 6 * SECOND
+# For a guest that goes on printing after a panic. A silent one is given up sooner.
+_RESET_PATIENCE = 60 * SECOND
 # For longer than a driver's watchdog takes.
 _PING_BOARD = (
     "n=15; until ping -q -c 1 -W 1 board; do [ $((n -= 1)) != 0 ] || break; done; [ $n != 0 ]"
@@ -43,7 +45,7 @@ def let_settle(session: Session) -> None:
         session.log_monitor.is_printing or session.stall_monitor.awaits_tx(began_ns)
     ):
         testbed.advance(testbed.now + _STEP)
-    while testbed.board.health.awaits_reset:
+    while testbed.now < began_ns + _RESET_PATIENCE and testbed.board.health.awaits_reset:
         testbed.advance(testbed.now + _STEP)
     with contextlib.suppress(RebootedError):
         _try_link(session)

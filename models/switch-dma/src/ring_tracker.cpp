@@ -174,7 +174,8 @@ void RingTracker::collect_ranges(RingId ring, uint32_t descriptor) {
         const ByteRange buffer = read_rx_buffer(read, descriptor);
         add(Part::kBuffer, buffer.address, {0, buffer.length}, true);
     } else {
-        const TxRequest request = read_tx_request(read, descriptor, port_.registers().fcs_bytes(), phys_.jack_port());
+        const TxRequest request =
+            read_tx_request(read, descriptor, port_.registers().fcs_bytes(), phys_.jack_port());
         for (uint32_t i = 0; request.valid && i < request.source_count; ++i) {
             add(Part::kBuffer, request.sources[i].address, {0, request.sources[i].length}, false);
         }

@@ -88,8 +88,9 @@ bool TxEngine::fetch() {
     const auto read = [this](Part part, uint32_t address, Field field) {
         return read_field(ring(), part, address, field);
     };
-    state_.request = read_tx_request(read, physical(ring_word::pointer(state_.word)),
-                                     shared_.port.registers().fcs_bytes(), shared_.phys.jack_port());
+    state_.request =
+        read_tx_request(read, physical(ring_word::pointer(state_.word)),
+                        shared_.port.registers().fcs_bytes(), shared_.phys.jack_port());
     state_.frame.length = state_.source = state_.source_offset = 0;
     state_.phase = state_.request.valid ? Phase::kData : Phase::kGiveBack;
     return true;

@@ -13,6 +13,10 @@ _FAILURE = re.compile(
 _ABOUT_DRIVER = re.compile(rf"{_DEVICE}|rtl819\w+[-_]eth")
 _LEVEL_ERROR = 3
 _MOST_LINES = 4
+_NO_REASON = (
+    "there is no such interface: it has another name, no driver matched the device, or its "
+    "probe returned -ENODEV, -ENXIO or -EPROBE_DEFER, which Linux does not log"
+)
 
 
 def why_no_interface(messages: Sequence[Message]) -> str:
@@ -28,9 +32,4 @@ def why_no_interface(messages: Sequence[Message]) -> str:
     said = "; ".join(list(dict.fromkeys(lines))[-_MOST_LINES:])
     if failures:
         return f"its driver failed to probe: {said}"
-    return (
-        "there is no such interface: it has another name, no driver matched the device, or its "
-        "probe returned -ENODEV, -ENXIO or -EPROBE_DEFER, which Linux does not log"
-        + f"; the log says: {said}"
-        * bool(said)
-    )
+    return f"{_NO_REASON}; the log says: {said}" if said else _NO_REASON

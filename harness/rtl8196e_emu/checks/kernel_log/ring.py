@@ -25,7 +25,8 @@ _AVERAGE_TEXT_BITS = 5
 # `struct prb_desc`, and the start of `struct printk_info`.
 _DESCRIPTOR = struct.Struct(">III")
 _INFO = struct.Struct(">QQHxB68x")
-_LEVEL_MASK = _LEVEL_DEBUG = 7
+_LEVEL_MASK = 0b111
+_LEVEL_DEBUG = 7
 _ID_BITS = 30
 _ID_MASK = (1 << _ID_BITS) - 1
 _RESERVED, _COMMITTED, _FINALIZED, _REUSABLE = range(4)

@@ -10,11 +10,10 @@ from typing import NamedTuple
 from ..base.errors import InputError
 from ..base.inputs import blaming, read_input
 from ..base.text_files import decode_text
-from ..base.units import MIB
+from ..base.units import ADDRESS_MASK, KSEG0, MIB
 
 _MAX_BYTES = 256 * MIB
 _HEADING = "Linker script and memory map"
-_ADDRESS_MASK = 0xFFFF_FFFF
 _NUMBER = r"0x([0-9a-f]{1,16})"
 # A long name has a line to itself.
 _LINE = re.compile(
@@ -91,10 +90,10 @@ class LinkMap:
         if "_etext" not in labels:
             raise InputError("it does not reach the end of a kernel's text; is it cut short?")
         # What is not loaded, such as debug information, has addresses from 0.
-        first = labels.get("_text", 1 << 31)
+        first = labels.get("_text", KSEG0)
         loaded = (each for each in sections if each.start >= first)
         return cls(sorted(loaded, key=lambda each: each.start), symbols, labels)
 
 
 def _address(digits: str) -> int:
-    return int(digits, 16) & _ADDRESS_MASK
+    return int(digits, 16) & ADDRESS_MASK

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: MIT
 """Boards in device trees: which one a kernel's describes, and the bundled kernel's for another."""
 
+import itertools
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -46,7 +47,7 @@ def _trees(kernel: KernelImage) -> Iterator[Any]:
     import fdt  # Most runs boot the bundled kernel.
 
     for contents in plain_contents(kernel):
-        for match, _ in zip(_HEADER.finditer(contents), range(_MOST_TREES), strict=False):
+        for match in itertools.islice(_HEADER.finditer(contents), _MOST_TREES):
             blob = contents[match.start() : match.start() + int.from_bytes(match[1], "big")]
             try:
                 tree = fdt.parse_dtb(blob)

@@ -12,7 +12,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from ..base.units import KSEG0, KSEG1
+from ..base.units import KSEG0, KSEG1, align
 
 _WORD = 4
 _TOKENS = _NAMES_PER_MARKER = 256
@@ -40,7 +40,7 @@ def read_kallsyms(image: bytes) -> list[Kallsym]:
     """None of them, unless an unpacked kernel has a table whose parts all agree."""
     for match in itertools.islice(_FROM_THE_DIGITS.finditer(image), _MOST_CANDIDATES):
         try:
-            return _read_table(image, match.start(), _aligned(match.end()))
+            return _read_table(image, match.start(), align(match.end(), _WORD))
         except (ValueError, IndexError, struct.error):
             continue
     return []
@@ -78,12 +78,12 @@ def _markers_before(image: bytes, end: int) -> list[int]:
 
 def _find_names(image: bytes, markers: Sequence[int], end: int) -> tuple[int, int]:
     """Their start and their count. The count before them must fit the markers and their end."""
-    latest = _aligned(end - markers[-1])
+    latest = align(end - markers[-1], _WORD)
     for start in range(latest, max(0, latest - _LONGEST_MARKED_RUN), -_WORD):
         [count] = _words(image, start - _WORD, 1)
         if 0 < (rest := count - _NAMES_PER_MARKER * (len(markers) - 1)) <= _NAMES_PER_MARKER:
             *_, last = itertools.islice(_spans(image, start + markers[-1]), rest)
-            if _aligned(last.stop) == end:
+            if align(last.stop, _WORD) == end:
                 return start, count
     raise ValueError
 
@@ -112,7 +112,3 @@ def _words(image: bytes, start: int, count: int) -> tuple[int, ...]:
     if start < 0:
         raise ValueError
     return struct.unpack_from(f">{count}I", image, start)
-
-
-def _aligned(offset: int) -> int:
-    return offset + -offset % _WORD

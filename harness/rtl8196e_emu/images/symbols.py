@@ -20,7 +20,7 @@ from elftools.elf.elffile import ELFFile
 from ..base.errors import InputError
 from ..base.inputs import blaming, read_input
 from ..base.text_files import decode_text, quote
-from ..base.units import KSEG0, KSEG1
+from ..base.units import ADDRESS_MASK, KSEG0, KSEG1
 from . import shipped
 from .delay_slots import Branch, branch_before_store
 from .kallsyms import read_kallsyms
@@ -29,7 +29,6 @@ from .source_lines import SourceFrame, SourceLines
 from .statements import Statements
 
 _KSEG2 = 0xC000_0000
-_ADDRESS_MASK = 0xFFFF_FFFF
 
 _ELF_SYMBOL = struct.Struct(">IIIBBH")
 _STT_NOTYPE, _STT_OBJECT, _STT_FUNC = range(3)
@@ -292,9 +291,7 @@ def _from_map(data: bytes) -> Symbols:
         if not match:
             raise InputError(f"line {number} is not 'ADDRESS [SIZE] TYPE NAME': {quote(line)}")
         start, size, letter, name = match.groups()
-        symbol = Symbol(
-            name, int(start, 16) & _ADDRESS_MASK, int(size or "0", 16), letter in "tTwW"
-        )
+        symbol = Symbol(name, int(start, 16) & ADDRESS_MASK, int(size or "0", 16), letter in "tTwW")
         (absolute if letter in "aA" else symbols).append(symbol)
     if len(symbols) > 1 and not any(symbol.start for symbol in symbols):
         raise InputError("every address is 0; read /proc/kallsyms as root")

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from ...base.errors import InputError
-from ...base.units import KSEG0
+from ...base.units import KSEG0, align
 from ...measure.records.imem import ChosenFunction, ImemResult, LeftOut
 from ...spec.parameters import way_bytes
 from . import search
@@ -15,7 +15,7 @@ from .kernel import BootedKernel, Contents
 from .layout import Growth, likely_growths
 from .recording import Recording
 from .replay import Replay
-from .sections import Section, SectionGroup, align, base_name
+from .sections import Section, SectionGroup, base_name
 from .wishes import Wishes
 
 # Code that no list can move is named if it has this much of a workload's stalls.

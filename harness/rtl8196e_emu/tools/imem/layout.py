@@ -4,8 +4,8 @@
 import random
 from collections.abc import Collection, Mapping
 
-from ...base.units import KSEG0
-from .sections import WORD_BYTES, Section, Text, align
+from ...base.units import KSEG0, align
+from .sections import WORD_BYTES, Section, Text
 
 _IN_IMEM = -1
 _EDITS = 3

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ...base.units import align
 from ...build.link_map import SectionPlace
 from ...images.symbols import Symbol
 from ...measure.profile.code_map import is_jump
@@ -155,10 +156,6 @@ class Text:
     def shared_start(self) -> int:
         starts = [start for name, start in self.labels.items() if _SHARED_TEXT.fullmatch(name)]
         return min([self._end, *starts])
-
-
-def align(address: int, alignment: int) -> int:
-    return -(-address // alignment) * alignment
 
 
 def base_name(name: str) -> str:
